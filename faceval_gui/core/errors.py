@@ -1,0 +1,22 @@
+"""The errors that users see."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class FaceValError(Exception):
+    """Bad input or a failed step. The message names the cause and is fit to show as it is."""
+
+
+class Cancelled(Exception):
+    """The user stopped a long step."""
+
+
+@contextmanager
+def explained(doing: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn an `OSError`, or one of `kinds`, into "Cannot <doing>: <cause>"."""
+    try:
+        yield
+    except (OSError, *kinds) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or type(error).__name__
+        raise FaceValError(f"Cannot {doing}: {cause.rstrip('.')}.") from error

@@ -1,0 +1,30 @@
+"""Where a set of scores came from, and what was left out on the way."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from faceval_gui.core.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that gave no embedding. It is a `failure` to acquire unless it was nobody's photo to begin with."""
+
+    path: str
+    reason: str
+    failure: bool = True
+
+
+@dataclass(frozen=True)
+class Provenance:
+    name: str = "data"
+    metric: str = "score"
+    pipeline: Pipeline | None = None
+    photos: int | None = None  # those that gave an embedding
+    skipped: tuple[Skipped, ...] = ()
+    several_faces: tuple[str, ...] = ()
+    is_sample: bool = False
+
+    @property
+    def skipped_by_reason(self) -> dict[str, int]:
+        return dict(Counter(file.reason for file in self.skipped).most_common())

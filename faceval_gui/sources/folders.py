@@ -1,0 +1,82 @@
+"""A folder with one subfolder per person."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.progress import Progress
+from faceval_gui.core.provenance import Skipped
+
+MOST_FILES = 2_000_000
+PHOTO_SUFFIXES = tuple(f".{end}" for end in "jpg jpeg jpe jfif png webp heic heif tif tiff bmp pgm ppm gif".split())
+CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "system volume information"}
+LAYOUT = "FaceVal needs one subfolder per person, holding that person's photos."
+
+
+@dataclass(frozen=True)
+class PhotoFolder:
+    root: Path
+    paths: list[str]  # relative to the root, with forward slashes, sorted
+    ignored: list[Skipped]
+
+    def check_comparable(self) -> None:
+        """Refuse, before any photo is read, a folder that cannot give both kinds of pair."""
+        photos = Counter(map(identity, self.paths))
+        if len(photos) == 1:
+            (name,) = photos
+            nested = all(path.count("/") > 1 for path in self.paths)
+            hint = f"If the people are inside '{name}', open that folder." if nested else LAYOUT
+            raise FaceValError(
+                f"{self.root} holds photos of only one person ('{name}'), so there are no strangers to compare. {hint}"
+            )
+        if max(photos.values()) == 1:
+            raise FaceValError(
+                f"Nobody in {self.root} has two photos, so there are no same-person (genuine) pairs to compare. "
+                "Add a second photo of each person."
+            )
+
+
+def identity(path: str) -> str:
+    """Photos at any depth belong to the person that the top subfolder names."""
+    return path.partition("/")[0]
+
+
+def list_photos(root: Path, progress: Progress) -> PhotoFolder:
+    paths: list[str] = []
+    ignored: list[Skipped] = []
+    with explained(f"read the folder {root}"):
+        # Each folder goes with the folders above it, so that a link back to one of them is seen.
+        waiting: list[tuple[str, tuple[os.stat_result, ...]]] = [("", (root.stat(),))]
+        progress.report("Listing photos")
+        while waiting:
+            progress.check()
+            prefix, above = waiting.pop()
+            try:
+                entries = list(os.scandir(f"{root}/{prefix}"))
+            except OSError as error:
+                if not prefix:
+                    raise
+                ignored.append(Skipped(prefix, f"folder cannot be read ({error.strerror})", failure=False))
+                continue
+            for entry in entries:
+                name, path = entry.name.lower(), prefix + entry.name
+                if name.startswith(".") or name in CLUTTER:
+                    continue
+                if entry.is_dir():
+                    this = os.stat(entry.path)  # noqa: PTH116 (on Windows, entry.stat() has no file number)
+                    if not (this.st_ino and any(os.path.samestat(this, other) for other in above)):
+                        waiting.append((f"{path}/", (*above, this)))
+                elif not name.endswith(PHOTO_SUFFIXES):
+                    ignored.append(Skipped(path, "not named as a photo", failure=False))
+                elif not prefix:
+                    ignored.append(Skipped(path, "not in a person's subfolder", failure=False))
+                else:
+                    paths.append(path)
+            if len(paths) + len(ignored) > MOST_FILES:
+                raise FaceValError(f"{root} holds more than the limit of {MOST_FILES:,} files.")
+    if not paths:
+        loose = any(file.path.lower().endswith(PHOTO_SUFFIXES) for file in ignored)
+        raise FaceValError(f"{root} {'has photos but none in a subfolder' if loose else 'holds no photos'}. {LAYOUT}")
+    return PhotoFolder(root, sorted(paths), sorted(ignored, key=lambda file: file.path))

@@ -1,0 +1,76 @@
+"""Photos of mixed sizes on one device, from which many regions are resampled at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+
+def standardised(pixels: Tensor) -> Tensor:
+    """[n, rows, columns, 3] floats in 0-255 to the networks' input, channels last. Works in place."""
+    return pixels.sub_(127.5).mul_(1 / 128).permute(0, 3, 1, 2)
+
+
+def cell_edges(start: Tensor, length: Tensor, cells: Tensor | int, which: Tensor) -> tuple[Tensor, Tensor]:
+    """The first and one-past-last pixel of cells `which`, when `length` pixels are pooled into `cells`.
+
+    These are the cells of torch's "area" interpolation, on which facenet-pytorch runs MTCNN.
+    """
+    return start + which * length // cells, start + ((which + 1) * length + cells - 1) // cells
+
+
+class Canvas:
+    """Holds each photo's summed-area table, so that any cell's mean costs four look-ups whatever its size."""
+
+    def __init__(self, photos: Sequence[NDArray[np.uint8]], device: torch.device) -> None:
+        self.device = device
+        self.shapes = [(photo.shape[0], photo.shape[1]) for photo in photos]
+        self.height, self.width = torch.tensor(self.shapes, device=device).T
+        self._photos = [torch.from_numpy(photo).to(device) for photo in photos]
+        lengths = [(height + 1) * (width + 1) for height, width in self.shapes]
+        self._start = torch.tensor([0, *lengths[:-1]], device=device).cumsum(0)
+        # Sums over more than 8 megapixels wrap around. The differences between them are still exact.
+        self._sums = torch.zeros(sum(lengths), 3, dtype=torch.int32, device=device)
+        for photo, table in zip(self._photos, self._sums.split(lengths), strict=True):
+            inside = table.view(photo.shape[0] + 1, -1, 3)[1:, 1:]
+            inside.copy_(photo).cumsum_(1).cumsum_(0)
+
+    def means(self, photo: Tensor, rows: tuple[Tensor, Tensor], columns: tuple[Tensor, Tensor]) -> Tensor:
+        """Mean colours [n, r, c, 3] of the cells whose edges are `rows` [n, r] and `columns` [n, c]."""
+        start, stride = self._start[photo, None], self.width[photo, None] + 1
+        top, bottom = ((start + edge * stride).int()[:, :, None] for edge in rows)
+        left, right = (edge.int()[:, None, :] for edge in columns)
+
+        def corner(index: Tensor) -> Tensor:
+            return self._sums.index_select(0, index.flatten())
+
+        sums = corner(bottom + right).sub_(corner(bottom + left)).sub_(corner(top + right)).add_(corner(top + left))
+        area = (rows[1] - rows[0]).float()[:, :, None] * (right - left).float()
+        return sums.view(*area.shape, 3).float().div_(area[..., None])
+
+    def pooled(self, photo: Tensor, boxes: Tensor, size: int) -> Tensor:
+        """Network input from integer `boxes` [n, 4], which lie inside their photos."""
+        left, top, right, bottom = boxes[:, :, None].unbind(1)
+        cells = torch.arange(size, device=self.device)
+        rows, columns = cell_edges(top, bottom - top, size, cells), cell_edges(left, right - left, size, cells)
+        return standardised(self.means(photo, rows, columns))
+
+    def crops(self, photos: Sequence[int], boxes: NDArray[np.int64], size: int) -> Tensor:
+        """Network input from `boxes`, resized as Pillow's bilinear filter does: across, then down, rounding each."""
+        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+        regions = torch.zeros(len(boxes), 3, heights.max(), widths.max(), device=self.device)
+        for region, photo, (left, top, right, bottom) in zip(regions, photos, boxes.tolist(), strict=True):
+            region[:, : bottom - top, : right - left] = self._photos[photo][top:bottom, left:right].permute(2, 0, 1)
+        across = (regions.flatten(1, 2) @ self._triangles(widths, size).mT).add_(0.5).floor_()
+        down = (self._triangles(heights, size)[:, None] @ across.unflatten(1, (3, -1))).add_(0.5).floor_()
+        return standardised(down.permute(0, 2, 3, 1).contiguous())
+
+    def _triangles(self, lengths: NDArray[np.int64], size: int) -> Tensor:
+        """Weights [n, size, longest] that take each of `lengths` pixels to `size`."""
+        length = torch.tensor(lengths, dtype=torch.float32, device=self.device)[:, None, None]
+        source = torch.arange(int(lengths.max()), device=self.device) + 0.5
+        centre = (torch.arange(size, device=self.device)[:, None] + 0.5) * (length / size)
+        weights = (1 - (source - centre).abs_() / (length / size).clamp(min=1)).clamp_(min=0) * (source < length)
+        return weights / weights.sum(2, keepdim=True)

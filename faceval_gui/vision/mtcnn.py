@@ -1,0 +1,141 @@
+"""MTCNN's three networks, run over chosen pyramid levels of many photos at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from facenet_pytorch import ONet, PNet, RNet
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torchvision.ops import nms
+
+from faceval_gui.vision.canvas import Canvas, cell_edges, standardised
+
+WINDOW = 12  # the first network looks at 12 x 12 cells, every 2 cells
+PASS_MARKS = (0.6, 0.7, 0.7)
+TILE = 256  # a level is scanned in tiles, so that memory does not grow with the photo
+CELLS_AT_ONCE = 200_000
+
+DETECTION = np.dtype([("photo", "i8"), ("box", "f4", 4), ("landmarks", "f4", (5, 2)), ("confidence", "f4")])
+
+Level = tuple[int, float]
+"""A photo's place on the canvas, and the size in pixels of the faces to look for."""
+
+
+class Mtcnn:
+    """What is found in a photo never depends on the photos beside it.
+
+    Overlapping boxes are dropped after each network has corrected them, not before as in facenet-pytorch. They have
+    by then drawn together on each face, so far fewer go on to the next, costlier network.
+    """
+
+    def __init__(self, device: torch.device) -> None:
+        self._propose, self._refine, self._output = (
+            network().eval().to(device, memory_format=torch.channels_last) for network in (PNet, RNet, ONet)
+        )
+
+    def search(self, canvas: Canvas, levels: Sequence[Level]) -> NDArray[np.void]:
+        """`DETECTION` records. One face may be found several times."""
+        photo, boxes = self._candidates(canvas, levels)
+
+        photo, boxes, (shift, chance) = _classified(self._refine, 24, canvas, photo, boxes)
+        boxes = _squared(_shifted(boxes, shift, 1))
+        keep = _suppressed(boxes, chance[:, 1], photo, 0.7, PASS_MARKS[1])
+        photo, boxes = photo[keep], boxes[keep]
+
+        photo, boxes, (shift, marks, chance) = _classified(self._output, 48, canvas, photo, boxes)
+        sides = boxes[:, None, 2:] - boxes[:, None, :2] + 1
+        found = np.empty(len(photo), DETECTION)
+        found["photo"] = photo.cpu()
+        found["box"] = _shifted(boxes, shift, 1).cpu()
+        found["landmarks"] = (marks.view(-1, 2, 5).mT * sides + boxes[:, None, :2] - 1).cpu()
+        found["confidence"] = chance[:, 1].cpu()
+        return found[found["confidence"] > PASS_MARKS[2]]
+
+    def _candidates(self, canvas: Canvas, levels: Sequence[Level]) -> tuple[Tensor, Tensor]:
+        scanned = [self._scan(canvas, tiles, shape) for shape, tiles in _tiles(canvas, levels)]
+        level, cells, chance, shift = (torch.cat(parts) for parts in zip(*scanned, strict=True))
+        photo = torch.tensor([photo for photo, _ in levels], device=canvas.device)[level]
+        scale = torch.tensor([WINDOW / face for _, face in levels], device=canvas.device)[level, None]
+        boxes = (torch.cat([cells + 1, cells + WINDOW], 1) / scale).floor_()
+        keep = _suppressed(boxes, chance, level, 0.5)
+        photo, boxes, chance = photo[keep], _squared(_shifted(boxes[keep], shift[keep], 0)), chance[keep]
+        keep = _suppressed(boxes, chance, photo, 0.7)
+        return photo[keep], boxes[keep]
+
+    def _scan(self, canvas: Canvas, tiles: list[tuple[int, ...]], shape: tuple[int, int]) -> tuple[Tensor, ...]:
+        """The level, corner cell (x, y), chance and box correction of each window that may hold a face."""
+        level, photo, rows, columns, top, left = torch.tensor(tiles, device=canvas.device).T
+
+        def edges(first: Tensor, cells: Tensor, pixels: Tensor, count: int) -> tuple[Tensor, Tensor]:
+            # Past the end of its level, a tile repeats the last cell.
+            which = (first[:, None] + torch.arange(count, device=canvas.device)).minimum(cells[:, None] - 1)
+            return cell_edges(torch.zeros_like(which), pixels[photo, None], cells[:, None], which)
+
+        means = canvas.means(
+            photo, edges(top, rows, canvas.height, shape[0]), edges(left, columns, canvas.width, shape[1])
+        )
+        shift, chance = self._propose(standardised(means))
+        tile, y, x = (chance[:, 1] >= PASS_MARKS[0]).nonzero().T
+        cells = torch.stack([left[tile] + 2 * x, top[tile] + 2 * y], 1)
+        inside = (cells + WINDOW <= torch.stack([columns[tile], rows[tile]], 1) + 1).all(1)
+        tile, y, x = tile[inside], y[inside], x[inside]
+        return level[tile], cells[inside], chance[tile, 1, y, x], shift[tile, :, y, x]
+
+
+def _tiles(canvas: Canvas, levels: Sequence[Level]) -> Iterator[tuple[tuple[int, int], list[tuple[int, ...]]]]:
+    """Batches of tiles with one shape. Shapes are rounded up, so that photos of different sizes share them."""
+    by_shape: defaultdict[tuple[int, int], list[tuple[int, ...]]] = defaultdict(list)
+    step = TILE - WINDOW + 2
+    for level, (photo, face) in enumerate(levels):
+        rows, columns = (int(side * WINDOW / face + 1) for side in canvas.shapes[photo])
+        for top in range(0, rows - WINDOW + 2, step):
+            for left in range(0, columns - WINDOW + 2, step):
+                height, width = (-(-min(rest, TILE) // 8) * 8 for rest in (rows - top, columns - left))
+                by_shape[height, width].append((level, photo, rows, columns, top, left))
+    for shape, tiles in by_shape.items():
+        count = CELLS_AT_ONCE // (shape[0] * shape[1])
+        for first in range(0, len(tiles), count):
+            yield shape, tiles[first : first + count]
+
+
+def _classified(
+    network: nn.Module, size: int, canvas: Canvas, photo: Tensor, boxes: Tensor
+) -> tuple[Tensor, Tensor, list[Tensor]]:
+    """The boxes that overlap their photo, and `network`'s outputs for them."""
+    whole = boxes.long()  # MTCNN counts pixels from 1, and includes a box's last one
+    limits = torch.stack([canvas.width[photo], canvas.height[photo]], 1)
+    clipped = torch.cat([(whole[:, :2] - 1).clamp(min=0), whole[:, 2:].minimum(limits)], 1)
+    overlaps = (clipped[:, 2:] > clipped[:, :2]).all(1)
+    photo, boxes, clipped = photo[overlaps], boxes[overlaps], clipped[overlaps]
+    if not len(photo):  # these networks cannot reshape an empty batch
+        return photo, boxes, [output[:0] for output in network(boxes.new_zeros(1, 3, size, size))]
+    count = CELLS_AT_ONCE // size**2
+    outputs = [
+        network(canvas.pooled(some, their, size))
+        for some, their in zip(photo.split(count), clipped.split(count), strict=True)
+    ]
+    return photo, boxes, [torch.cat(parts) for parts in zip(*outputs, strict=True)]
+
+
+def _suppressed(boxes: Tensor, chance: Tensor, group: Tensor, overlap: float, pass_mark: float = 0) -> Tensor:
+    """The boxes above `pass_mark` that no likelier one of their group overlaps by more than `overlap`."""
+    (passed,) = (chance > pass_mark).nonzero().T
+    if not len(passed):
+        return passed
+    # Groups are moved apart along x. Whole numbers keep that exact in float32, wherever a photo is in its batch.
+    whole = boxes[passed].round()
+    whole[:, ::2] += group[passed, None] * (whole.max() - whole.min() + 1)
+    keep: Tensor = passed[nms(whole, chance[passed], overlap)]
+    return keep
+
+
+def _shifted(boxes: Tensor, shift: Tensor, extra: int) -> Tensor:
+    return boxes + shift * (boxes[:, 2:] - boxes[:, :2] + extra).repeat(1, 2)
+
+
+def _squared(boxes: Tensor) -> Tensor:
+    centre = (boxes[:, :2] + boxes[:, 2:]) / 2
+    half = (boxes[:, 2:] - boxes[:, :2]).amax(1, keepdim=True) / 2
+    return torch.cat([centre - half, centre + half], 1)

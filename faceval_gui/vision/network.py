@@ -1,0 +1,73 @@
+"""FaceNet's InceptionResnetV1, loaded from a weights file and prepared for inference."""
+
+from pathlib import Path
+
+import torch
+from facenet_pytorch import InceptionResnetV1
+from facenet_pytorch.models.inception_resnet_v1 import BasicConv2d
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_linear_bn_eval
+
+from faceval_gui.vision.weights import WeightsError
+
+
+class FaceNet(nn.Module):
+    """Crops to (unit embeddings, pooled features), with batch norm and residual scales folded into the weights."""
+
+    def __init__(self, weights: Path) -> None:
+        super().__init__()
+        stock = _load(weights).eval().requires_grad_(False)
+        head = ("dropout", "last_linear", "last_bn")
+        self.trunk = nn.Sequential(*(_folded(layer) for name, layer in stock.named_children() if name not in head))
+        self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.trunk(crops).flatten(1)
+        return nn.functional.normalize(self.project(features)), features
+
+
+class _Residual(nn.Module):
+    """One of the stock residual blocks, adding and rectifying in place."""
+
+    def __init__(self, block: InceptionResnetV1) -> None:
+        super().__init__()
+        self.branches = nn.ModuleList(child for name, child in block.named_children() if name.startswith("branch"))
+        self.merge = block.conv2d
+        self.merge.weight *= block.scale
+        self.merge.bias *= block.scale
+        self.rectify = hasattr(block, "relu")
+
+    def forward(self, x: Tensor) -> Tensor:
+        out: Tensor = self.merge(torch.cat([branch(x) for branch in self.branches], 1)).add_(x)
+        return out.relu_() if self.rectify else out
+
+
+def _folded(layer: InceptionResnetV1) -> nn.Module:
+    if isinstance(layer, BasicConv2d):
+        return nn.Sequential(fuse_conv_bn_eval(layer.conv, layer.bn), nn.ReLU(inplace=True))
+    for name, child in layer.named_children():
+        setattr(layer, name, _folded(child))
+    return _Residual(layer) if hasattr(layer, "scale") else layer
+
+
+def _load(path: Path) -> InceptionResnetV1:
+    advice = "Use one of facenet-pytorch's weights files, such as 20180402-114759-vggface2.pt."
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # torch raises a different kind for each way in which a file can be wrong
+        raise WeightsError(f"{path} is not a PyTorch weights file, or is damaged. {advice}") from error
+    with torch.device("meta"):  # no time is spent on random weights
+        network = InceptionResnetV1()
+    wanted = {name: like for name, like in network.state_dict().items() if like.is_floating_point()}
+    given = state if isinstance(state, dict) else {}
+    for name, like in wanted.items():
+        if not isinstance(given.get(name), Tensor) or given[name].shape != like.shape:
+            raise WeightsError(
+                f"{path} does not hold InceptionResnetV1 weights: '{name}' is missing or has another shape. {advice}"
+            )
+        if not given[name].isfinite().all():
+            raise WeightsError(f"{path} is damaged: '{name}' holds values that are not numbers. {advice}")
+    # The makers' files also hold a classifier, which verification does not use.
+    network.load_state_dict({name: given[name].float() for name in wanted}, strict=False, assign=True)
+    return network

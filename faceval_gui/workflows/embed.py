@@ -1,0 +1,169 @@
+"""A folder of photos to embeddings."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from stat import S_ISREG
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.files import cores
+from faceval_gui.core.progress import Progress
+from faceval_gui.core.provenance import Skipped
+from faceval_gui.sources.embeddings import DETAILS, Embeddings
+from faceval_gui.sources.folders import PhotoFolder, identity, list_photos
+from faceval_gui.vision.cache import Cache
+from faceval_gui.vision.face import FACE, Failure, Outcome
+from faceval_gui.vision.weights import Weights, find_weights
+
+if TYPE_CHECKING:
+    from faceval_gui.vision.embedder import Embedder
+
+BATCH = 32  # below 16 faces, torch leaves its fast CPU kernels
+MOST_THREADS = 8
+FILE_LIMIT_MB = 400
+
+OnPartial = Callable[[Callable[[], Embeddings]], None]
+"""Called after each batch with a function that gives the embeddings so far."""
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """How photos are read. `model` is a name or a weights file."""
+
+    model: str | Path | None = None
+    device: str = "auto"
+    cache: bool = True
+
+
+def embed(
+    photos: str | Path,
+    *,
+    model: str | Path | None = None,
+    device: str = "auto",
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> Embeddings:
+    """Embed the main face of each photo in a folder with one subfolder per person.
+
+    A photo that is unreadable or has no face is listed in the result's `skipped`.
+    """
+    progress = progress or Progress()
+    return embed_folder(list_photos(Path(photos).expanduser(), progress), ModelOptions(model, device, cache), progress)
+
+
+def embed_folder(
+    folder: PhotoFolder, options: ModelOptions, progress: Progress, on_partial: OnPartial | None = None
+) -> Embeddings:
+    weights = find_weights(options.model, progress)
+    faces = np.empty(len(folder.paths), FACE)
+    paths: list[str] = []
+    failed: list[Skipped] = []
+
+    def so_far() -> Embeddings:
+        found = faces[: len(paths)]
+        return Embeddings(
+            found["embedding"],
+            [identity(path) for path in paths],
+            paths,
+            pipeline=weights.pipeline,
+            skipped=failed + folder.ignored,
+            details={key: found[key] for key in DETAILS},
+            name=folder.root.resolve().name,
+        )
+
+    progress.report("Reading faces", 0, len(faces), "photos")
+    with closing(_Run(folder, weights, options, progress)) as run:
+        for batch in run.batches():
+            for path, outcome in batch:
+                if isinstance(outcome, Failure):
+                    failed.append(Skipped(path, outcome.reason))
+                else:
+                    faces[len(paths)] = outcome
+                    paths.append(path)
+            progress.report("Reading faces", len(paths) + len(failed), len(faces), "photos")
+            if on_partial:
+                on_partial(so_far)
+    result = so_far()
+    if not paths:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in result.provenance.skipped_by_reason.items())
+        raise FaceValError(f"No photo in {folder.root} gave a face ({reasons}).")
+    return result
+
+
+class _Run:
+    """Threads that each take a batch from the disk, through the cache, to outcomes."""
+
+    def __init__(self, folder: PhotoFolder, weights: Weights, options: ModelOptions, progress: Progress) -> None:
+        self._folder, self._weights, self._device, self._progress = folder, weights, options.device, progress
+        self._threads = min(cores(), MOST_THREADS, len(folder.paths))
+        self._cache = Cache(weights.pipeline) if options.cache else None
+        self._pool = ThreadPoolExecutor(self._threads, "faceval-embed")
+        self._embedder: Embedder | None = None
+        self._loading = threading.Lock()
+
+    def batches(self) -> Iterator[list[tuple[str, Outcome]]]:
+        """In the folder's order. Only a few are under way at a time, so memory does not grow with the folder."""
+        paths = self._folder.paths
+        size = min(BATCH, -(-len(paths) // self._threads))
+        under_way: deque[Future[list[tuple[str, Outcome]]]] = deque()
+        for first in range(0, len(paths), size):
+            under_way.append(self._pool.submit(self._batch, paths[first : first + size]))
+            if len(under_way) > 4 * self._threads:
+                yield under_way.popleft().result()
+        while under_way:
+            yield under_way.popleft().result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        if self._cache:
+            self._cache.close()
+        if self._embedder:
+            self._embedder.close()
+
+    def _batch(self, paths: Sequence[str]) -> list[tuple[str, Outcome]]:
+        self._progress.check()
+        contents = [_read(self._folder.root / path) for path in paths]
+        outcomes = iter(self._outcomes([content for content in contents if isinstance(content, bytes)]))
+        return [
+            (path, content if isinstance(content, Failure) else next(outcomes))
+            for path, content in zip(paths, contents, strict=True)
+        ]
+
+    def _outcomes(self, contents: list[bytes]) -> list[Outcome]:
+        if not self._cache:
+            return self._embed(contents)
+        keys = [self._cache.key(content) for content in contents]
+        known = self._cache.get(keys)
+        if missing := {key: content for key, content in zip(keys, contents, strict=True) if key not in known}:
+            fresh = dict(zip(missing, self._embed(list(missing.values())), strict=True))
+            self._cache.put(fresh)
+            known |= fresh
+        return [known[key] for key in keys]
+
+    def _embed(self, contents: list[bytes]) -> list[Outcome]:
+        with self._loading:
+            if self._embedder is None:
+                # Importing torch takes seconds, and a folder that is all in the cache never needs it.
+                from faceval_gui.vision.embedder import Embedder
+
+                self._embedder = Embedder(self._weights.path, self._device, cores() // self._threads)
+        return self._embedder.embed(contents, self._progress)
+
+
+def _read(path: Path) -> bytes | Failure:
+    try:
+        status = path.stat()
+        if not S_ISREG(status.st_mode):
+            return Failure("not a regular file")
+        if status.st_size > FILE_LIMIT_MB * 1_000_000:
+            return Failure(f"larger than the limit of {FILE_LIMIT_MB} MB")
+        return path.read_bytes()
+    except OSError as error:
+        return Failure(f"cannot be read ({error.strerror})")
