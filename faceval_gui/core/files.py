@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -42,18 +42,26 @@ def read_text(path: Path, limit_mb: int) -> str:
     return str(text)
 
 
-def check_writable(path: Path) -> None:
-    """Fail before a long run, rather than after it, if its result could not be saved."""
-    if path.is_dir():
-        raise FaceValError(f"Cannot write {path}: it is a folder. Give a file name.")
-    with explained(f"write {path}"), tempfile.TemporaryFile(dir=path.parent):
-        pass
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None] = ()) -> None:
+    """Fail before a long run, rather than after it, if a result could not be saved or would replace an input."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.is_dir():
+            raise FaceValError(f"Cannot write {path}: it is a folder. Give a file name.")
+        if path.resolve() in taken:
+            raise FaceValError(f"Cannot write {path}: this run also reads or writes that file. Give another name.")
+        taken.add(path.resolve())
+        with explained(f"write {path}"), tempfile.TemporaryFile(dir=path.parent):
+            pass
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file that only its owner can read. An existing one stays whole until the new one is complete."""
     with explained(f"write {path}"):
+        if path.exists() and not path.is_file():
+            raise FaceValError(f"Cannot write {path}: it is not a regular file.")
+        path = path.resolve()  # write through a link, rather than over it
         handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".faceval-", suffix=".part")
         try:
             with os.fdopen(handle, "wb") as file:

@@ -3,12 +3,16 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from faceval_gui.core.errors import Cancelled
 
 RATE_WINDOW_SECONDS = 5.0
+
+_active: ContextVar["Progress | None"] = ContextVar("progress", default=None)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Update:
         """For example "640 of 6,165 photos, 110 per second, 0:50 left"."""
         if not self.total:
             return ""
+        if not self.unit:
+            return f"{self.done / self.total:.0%}"
         text = f"{self.done:,} of {self.total:,} {self.unit}"
         if self.rate and self.seconds_left is not None:
             minutes, seconds = divmod(round(self.seconds_left), 60)
@@ -45,6 +51,19 @@ class Progress:
         self._cancelled = threading.Event()
         self._step = ""
         self._recent: deque[tuple[float, int]] = deque()
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Within this, steps on this thread that take no `progress` argument report here."""
+        token = _active.set(self)
+        try:
+            yield
+        finally:
+            _active.reset(token)
+
+    @staticmethod
+    def current() -> "Progress":
+        return _active.get() or Progress()
 
     def cancel(self) -> None:
         self._cancelled.set()

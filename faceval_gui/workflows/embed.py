@@ -54,7 +54,7 @@ def embed(
 
     A photo that is unreadable or has no face is listed in the result's `skipped`.
     """
-    progress = progress or Progress()
+    progress = progress or Progress.current()
     return embed_folder(list_photos(Path(photos).expanduser(), progress), ModelOptions(model, device, cache), progress)
 
 

@@ -1,0 +1,3 @@
+from faceval_gui.cli import main
+
+main()

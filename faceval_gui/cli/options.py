@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+SOURCE_HELP = "A folder with one subfolder per person, an .npz of embeddings, a label,score table, or 'sample'."
+
+Model = Annotated[
+    str | None,
+    Option(metavar="NAME_OR_FILE", help="vggface2, casia-webface or a weights file. Default: FACEVAL_MODEL, or vggface2."),
+]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cached embeddings.")]
+PairsFile = Annotated[Path | None, Option(metavar="FILE", help="Compare only the pairs in this LFW pairs.txt.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

@@ -1,0 +1,29 @@
+"""`faceval [SOURCE]`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from faceval_gui.cli import options
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.evaluate import SAMPLE, existing
+
+
+def window(
+    source: Annotated[str, typer.Argument(help=options.SOURCE_HELP)] = SAMPLE,
+    pairs: options.PairsFile = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    no_cache: options.NoCache = False,
+) -> None:
+    """Open the window. This is the default command."""
+    if source != SAMPLE:
+        existing(source)
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise FaceValError(f"There is no display to open the window on. Without one, run: faceval evaluate {source}")
+    from faceval_gui.gui.app import run
+
+    raise typer.Exit(run(source, pairs, ModelOptions(model, device, not no_cache)))

@@ -1,0 +1,67 @@
+"""Scenarios: targets kept as TOML files. One of the user's own replaces a shipped one of the same name."""
+
+import shutil
+import tomllib
+from pathlib import Path
+
+from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.files import RESOURCES, config_folder, read_text
+from faceval_gui.core.target import Target, parse_rate
+
+DEFAULT_PRESET = "door-access"
+KEYS = ("title", "description", "fmr", "fnmr")
+
+
+def user_folder() -> Path:
+    return config_folder() / "presets"
+
+
+def preset_files() -> dict[str, Path]:
+    return {
+        path.stem.lower(): path
+        for folder in (RESOURCES / "presets", user_folder())
+        for path in sorted(folder.glob("[!.]*"))
+        if path.suffix.lower() == ".toml"
+    }
+
+
+def load_preset(name: str | Path) -> Target:
+    """By name, or from a `.toml` file anywhere."""
+    files = preset_files()
+    path = Path(name) if str(name).lower().endswith(".toml") else files.get(str(name).lower())
+    if path is None:
+        raise FaceValError(f"There is no preset '{name}'. Choose from: {', '.join(sorted(files))}.")
+    with explained(f"read the preset {path}", tomllib.TOMLDecodeError):
+        values = {key.lower(): value for key, value in tomllib.loads(read_text(path, 1)).items()}
+    if unknown := sorted(set(values) - set(KEYS)):
+        raise FaceValError(f"The preset {path} has an unknown setting '{unknown[0]}'. It may set: {', '.join(KEYS)}.")
+    if "fmr" not in values:
+        raise FaceValError(f"The preset {path} needs a line such as: fmr = 0.001")
+    return Target(
+        parse_rate(values["fmr"], f"fmr in {path}"),
+        parse_rate(values["fnmr"], f"fnmr in {path}") if "fnmr" in values else None,
+        path.stem.lower(),
+        str(values.get("title", path.stem)),
+        str(values.get("description", "")),
+    )
+
+
+def editable_copy(name: str) -> Path:
+    """The user's own file for this preset, copied from the shipped one if need be."""
+    path = preset_files()[name]
+    if path.parent == user_folder():
+        return path
+    with explained(f"copy the preset to {user_folder()}"):
+        user_folder().mkdir(parents=True, exist_ok=True)
+        return Path(shutil.copyfile(path, user_folder() / path.name))
+
+
+def choose_target(preset: str | Path | Target | None, fmr: float | str | None, fnmr: float | str | None) -> Target:
+    """A preset, or rates of the caller's own, or else the default preset."""
+    if fmr is None and fnmr is None:
+        return preset if isinstance(preset, Target) else load_preset(preset or DEFAULT_PRESET)
+    if preset is not None:
+        raise FaceValError("Give a preset or target rates of your own, not both.")
+    if fmr is None:
+        raise FaceValError("A target FNMR needs a target FMR beside it.")
+    return Target(parse_rate(fmr, "The target FMR"), None if fnmr is None else parse_rate(fnmr, "The target FNMR"))

@@ -1,0 +1,101 @@
+"""The PDF report. Its content is passed to the template as data, so users' text is never read as markup."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from faceval_gui.core.files import RESOURCES, replacing
+from faceval_gui.core.version import VERSION
+from faceval_gui.core.words import number, percent, printable
+from faceval_gui.outputs import charts, text
+from faceval_gui.stats.evaluation import Calibration
+
+FIGURE_INCHES = (6.7, 2.75)
+
+
+def export_report(calibration: Calibration, path: str | Path) -> None:
+    """Write a PDF with the verdict, the rates and vector curves. It shows no faces and names no people."""
+    import typst
+
+    template = RESOURCES / "report.typ"
+    pdf = typst.compile(str(template), sys_inputs={"content": json.dumps(_content(calibration))})
+    with replacing(Path(path).expanduser()) as file:
+        file.write(pdf)
+
+
+def _content(calibration: Calibration) -> dict[str, Any]:
+    evaluation, target = calibration.evaluation, calibration.target
+    provenance = evaluation.provenance
+    return {
+        "source": printable(provenance.name),
+        "footer": f"FaceVal {VERSION}, {date.today().isoformat()}",
+        "note": text.SAMPLE_NOTE if provenance.is_sample else None,
+        "verdict": calibration.verdict.value,
+        "heading": calibration.verdict.heading,
+        "sentence": calibration.sentence,
+        "decision": [
+            ("Scenario", printable(f"{target.title}: {target}")),
+            ("Rule", f"Accept when {text.metric_name(evaluation)} \u2265 {number(calibration.threshold)}"),
+            ("Set by", "FaceVal, with a margin for new people" if calibration.chosen else "The user"),
+            ("On this data", f"{text.strangers(calibration)}. {text.genuine_users(calibration)}."),
+            ("Without a margin", text.without_margin(calibration)),
+        ],
+        "rates": [
+            ["", "Target", "Measured", "95% upper bound", "With failed captures"],
+            [
+                "Strangers accepted (FMR)",
+                percent(target.fmr),
+                text.fmr(calibration),
+                percent(calibration.fmr_bound, up=True),
+                f"FAR {text.far(calibration)}",
+            ],
+            [
+                "Genuine tries rejected (FNMR)",
+                "not set" if target.fnmr is None else percent(target.fnmr),
+                text.fnmr(calibration),
+                percent(calibration.fnmr_bound, up=True),
+                f"FRR {text.frr(calibration)}",
+            ],
+        ],
+        "confusion": text.confusion(calibration),
+        "data": [(key, printable(value)) for key, value in text.data_rows(evaluation) + text.overall_rows(evaluation)],
+        "pipeline": _pipeline(calibration),
+        "identities": evaluation.people is not None,
+        "figures": _figures(calibration),
+    }
+
+
+def _pipeline(calibration: Calibration) -> text.Rows:
+    if not (pipeline := calibration.evaluation.provenance.pipeline):
+        return []
+    return [
+        ("Network", printable(f"{pipeline.network}, weights {pipeline.weights_name}")),
+        ("Weights' SHA-256", pipeline.weights_sha256),
+        ("Face", f"{pipeline.detector}, from {pipeline.least_face_px} px; chosen by {pipeline.face_choice}"),
+        ("Crop", f"{pipeline.crop_px} px with a margin of {pipeline.crop_margin_px}; {pipeline.scaling}"),
+    ]
+
+
+def _figures(calibration: Calibration) -> list[dict[str, str]]:
+    from faceval_gui.outputs.figures import svg
+
+    evaluation, threshold = calibration.evaluation, calibration.threshold
+    roc, errors, scores = charts.roc(evaluation), charts.error_rates(evaluation), charts.distributions(evaluation)
+    return [
+        {
+            "title": roc.title,
+            "caption": "Each point is one threshold, and the dot is this one. Up and to the left is better.",
+            "svg": svg(roc, FIGURE_INCHES, points=[(calibration.far, 1 - calibration.frr)]),
+        },
+        {
+            "title": errors.title,
+            "caption": "A higher threshold keeps out more strangers, and more genuine users too.",
+            "svg": svg(errors, FIGURE_INCHES, line=threshold),
+        },
+        {
+            "title": scores.title,
+            "caption": "Pairs at or to the right of the threshold are accepted.",
+            "svg": svg(scores, FIGURE_INCHES, line=threshold),
+        },
+    ]

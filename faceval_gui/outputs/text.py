@@ -1,0 +1,99 @@
+"""Results in plain words, the same in the window, the terminal and the report."""
+
+from faceval_gui.core.words import counted, number, one_in, percent
+from faceval_gui.stats.evaluation import Calibration, Evaluation
+from faceval_gui.stats.rates import Rates
+
+Rows = list[tuple[str, str]]
+
+SAMPLE_NOTE = "This is sample data. Calibrate on your own photos before you deploy a threshold."
+
+
+def metric_name(evaluation: Evaluation) -> str:
+    return evaluation.provenance.metric.replace("_", " ")
+
+
+def rate(errors: int, value: float, pairs: int) -> str:
+    """Zero errors is a count, never a rate of zero."""
+    return percent(value) if errors else f"none in {pairs:,}"
+
+
+def fmr(rates: Rates) -> str:
+    return rate(rates.false_matches, rates.fmr, rates.impostor_pairs)
+
+
+def fnmr(rates: Rates) -> str:
+    return rate(rates.false_non_matches, rates.fnmr, rates.genuine_pairs)
+
+
+def far(rates: Rates) -> str:
+    return rate(rates.false_matches, rates.far, rates.impostor_pairs)
+
+
+def frr(rates: Rates) -> str:
+    return percent(rates.frr) if rates.frr else fnmr(rates)
+
+
+def strangers(rates: Rates) -> str:
+    if not rates.false_matches:
+        return f"No stranger was accepted in {counted(rates.impostor_pairs, 'try', 'tries')}"
+    return f"{one_in(rates.far, 'stranger')} {'are' if rates.far > 0.2 else 'is'} accepted"
+
+
+def genuine_users(rates: Rates) -> str:
+    if not rates.frr:
+        return f"No genuine user was rejected in {counted(rates.genuine_pairs, 'try', 'tries')}"
+    return f"{one_in(rates.frr, 'genuine user')} {'are' if rates.frr > 0.2 else 'is'} rejected"
+
+
+def bounds(calibration: Calibration) -> str:
+    basis = "for new people" if calibration.evaluation.people else "if the pairs are independent"
+    return (
+        f"FMR up to {percent(calibration.fmr_bound, up=True)} and FNMR up to "
+        f"{percent(calibration.fnmr_bound, up=True)} (95% confidence each, {basis})"
+    )
+
+
+def without_margin(calibration: Calibration) -> str:
+    observed = calibration.observed
+    return f"{number(observed.threshold)} (FNMR {fnmr(observed)}) just meets the target FMR on this data alone"
+
+
+def data_rows(evaluation: Evaluation) -> Rows:
+    """What was compared, and what was left out. No file or person is named."""
+    provenance, rows = evaluation.provenance, []
+    if evaluation.people and provenance.photos:
+        rows.append(("Faces", f"{provenance.photos:,} of {counted(evaluation.people, 'person', 'people')}"))
+    rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
+    if provenance.skipped:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in provenance.skipped_by_reason.items())
+        rows.append(("Skipped", reasons))
+    if evaluation.fta:
+        rows.append(("Failure to acquire", f"{percent(evaluation.fta)}, counted in FAR and FRR"))
+    if provenance.several_faces:
+        rows.append(("Several faces", f"in {counted(len(provenance.several_faces), 'photo')}; the main one was used"))
+    if provenance.pipeline:
+        rows.append(("Model", provenance.pipeline.weights_name))
+    return rows
+
+
+def overall_rows(evaluation: Evaluation) -> Rows:
+    rows = [
+        ("AUC", f"{min(evaluation.auc, 0.99999):.5f}" if evaluation.auc < 1 else "1"),
+        ("EER", percent(evaluation.eer) if evaluation.eer else "no overlap in this data"),
+    ]
+    if evaluation.fold_accuracy is not None:
+        rows.append(("Fold accuracy", f"{evaluation.fold_accuracy:.2%} over {len(evaluation.fold_accuracies)} folds"))
+    return rows
+
+
+def rate_rows(rates: Rates) -> Rows:
+    return [("FAR", far(rates)), ("FRR", frr(rates)), ("FMR", fmr(rates)), ("FNMR", fnmr(rates))]
+
+
+def confusion(rates: Rates) -> list[list[str]]:
+    return [
+        ["", "Accepted", "Rejected"],
+        ["Same person", f"{rates.true_matches:,}", f"{rates.false_non_matches:,}"],
+        ["Stranger", f"{rates.false_matches:,}", f"{rates.true_non_matches:,}"],
+    ]

@@ -1,0 +1,27 @@
+"""The bundled sample: real scores, with no photos, names or embeddings. `scripts/make_sample.py` writes it."""
+
+import json
+
+import numpy as np
+
+from faceval_gui.core.files import RESOURCES
+from faceval_gui.core.pipeline import Pipeline
+from faceval_gui.core.provenance import Provenance
+from faceval_gui.stats.comparisons import Comparisons, Pairs
+from faceval_gui.stats.evaluation import Evaluation
+
+PATH = RESOURCES / "sample.npz"
+SCALE = 10_000  # scores are stored as whole numbers
+
+
+def load_sample() -> Evaluation:
+    """`scores` follows the upper triangle of the photos, row by row; `photos_per_person` says whose they are."""
+    with np.load(PATH, allow_pickle=False) as file:
+        sizes, scores, pipeline = file["photos_per_person"], file["scores"], file["pipeline"].item()
+    people = np.repeat(np.arange(len(sizes)), sizes)
+    photos = np.array(np.triu_indices(len(people), 1), np.int32)
+    pairs, same = Pairs(scores / SCALE, photos), people[photos[0]] == people[photos[1]]
+    provenance = Provenance(
+        "Sample (LFW)", "cosine_similarity", Pipeline(**json.loads(pipeline)), len(people), is_sample=True
+    )
+    return Evaluation(Comparisons(pairs[same], pairs[~same], people), provenance)

@@ -1,0 +1,148 @@
+"""Exact counts over all pairs of photos, in far less memory than their scores would take."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.stats.blocks import LEFT_OUT, Blocks
+from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, raised_to, require_both_kinds
+
+TAIL_SHARE = 0.015
+TAIL_LEAST = 50_000
+TAIL_MOST = 4_000_000
+MOST_GENUINE_PAIRS = 100_000_000
+GRID = np.arange(-1001, 1002) / 1000
+
+
+class AllPairs(Comparisons):
+    """Below the tail, one pass counts the impostor scores at a set of knots.
+
+    The knots are each multiple of 0.001, each genuine score and the next number above it, which is all that an
+    exact ROC curve needs. A question about any other point costs one more pass, whose answer is kept.
+    """
+
+    def __init__(self, vectors: Floats, people: Ints, name: str) -> None:
+        sizes = np.bincount(people).astype(np.int64)
+        genuine_pairs = int((sizes * (sizes - 1) // 2).sum())
+        impostor_pairs = len(people) * (len(people) - 1) // 2 - genuine_pairs
+        require_both_kinds(name, genuine_pairs, impostor_pairs)
+        if genuine_pairs > MOST_GENUINE_PAIRS:
+            raise FaceValError(
+                f"{name} has {genuine_pairs:,} same-person pairs, above the limit of {MOST_GENUINE_PAIRS:,}. "
+                f"Use fewer photos of each person: one has {sizes.max():,}."
+            )
+        self.blocks = blocks = Blocks(vectors, people)
+        genuine = blocks.genuine()
+        floor = _floor(blocks, impostor_pairs)
+        marks = genuine.scores[genuine.scores <= floor]
+        marks = np.concatenate([marks, np.nextafter(marks, np.inf), raised_to(GRID, marks)])
+        knots = np.append(np.unique(marks[marks <= floor]), np.nextafter(floor, np.inf))
+        self._wide = min(16, 1 + len(knots) // 25_000)  # so that searching a block never outweighs sorting it
+
+        def tally(block: Floats, row: int, column: int) -> tuple[Floats, Ints, Ints]:
+            flat = block.ravel()
+            where = np.flatnonzero(flat > floor)
+            scores = flat[where]
+            rows, columns = np.divmod(where.astype(np.int32), np.int32(block.shape[1]))
+            photos = np.stack([blocks.order[row:].take(rows), blocks.order[column:].take(columns)])
+            flat.sort()
+            return scores, photos, len(flat) - np.searchsorted(flat, knots)
+
+        scores, photos, counts = [], [], np.zeros(len(knots), np.int64)
+        for some_scores, some_photos, some_counts in blocks.map(tally, self._wide):
+            scores.append(some_scores)
+            photos.append(some_photos)
+            counts += some_counts
+        super().__init__(genuine, Pairs(np.concatenate(scores), np.concatenate(photos, axis=1)), people)
+        self.floor, self.impostor_pairs = float(floor), impostor_pairs
+        self._knots, self._counts = knots, counts
+        self._gaps: dict[int, tuple[Floats, Ints]] = {}
+
+    def lowest_impostor(self) -> float:
+        """To within the spacing of the knots, and never too high."""
+        if len(self.tail) == self.impostor_pairs:
+            return super().lowest_impostor()
+        return float(self._knots[np.count_nonzero(self._counts == self.impostor_pairs) - 1])
+
+    def false_matches(self, thresholds: ArrayLike) -> Ints:
+        wanted = np.maximum(raised_to(thresholds, self._knots), self._knots[0]).ravel()
+        counts = super().false_matches(wanted)
+        (low,) = np.nonzero(wanted < self._knots[-1])
+        after = np.searchsorted(self._knots, wanted[low])
+        counts[low] = self._counts[after]
+        between = (self._knots[after] != wanted[low]) & (self._counts[after - 1] != self._counts[after])
+        self._open_gaps(np.unique(after[between]))
+        for index, knot in zip(low[between], after[between], strict=True):
+            scores, repeats = self._gaps[knot]
+            counts[index] += repeats[scores >= wanted[index]].sum()
+        return counts.reshape(np.shape(thresholds))
+
+    def impostor_score(self, rank: int) -> float:
+        if rank < len(self.tail):
+            return super().impostor_score(rank)
+        knot = np.count_nonzero(self._counts > rank)
+        self._open_gaps(np.array([knot]))
+        scores, repeats = self._gaps[int(knot)]
+        return float(scores[::-1][np.searchsorted(np.cumsum(repeats[::-1]), rank - self._counts[knot], "right")])
+
+    def ready_near(self, thresholds: ArrayLike) -> Floats:
+        wanted = super().ready_near(thresholds)
+        rounded = np.round(wanted, 3)
+        return np.where(wanted > self.floor, wanted, rounded)
+
+    def impostor_wins(self) -> int:
+        scores = self.genuine_scores
+        return int(self.false_matches(scores).sum()) + int(self.false_matches(np.nextafter(scores, np.inf)).sum())
+
+    def impostor_load(self, weights: Floats) -> Floats:
+        assert self.people is not None
+        load: Floats = weights * (weights.sum() - np.bincount(self.people, weights)[self.people])
+        return load
+
+    def false_match_load(self, threshold: float, weights: Floats) -> Floats:
+        if threshold > self.floor:
+            return super().false_match_load(threshold, weights)
+        least = max(raised_to(threshold, self._knots), self._knots[0])
+        ordered = weights[self.blocks.order].astype(np.float32)
+
+        def tally(block: Floats, row: int, column: int) -> list[tuple[int, Floats]]:
+            block[:] = block >= least
+            rows, columns = block.shape
+            return [(row, block @ ordered[column : column + columns]), (column, ordered[row : row + rows] @ block)]
+
+        load = np.zeros(len(weights))
+        for parts in self.blocks.map(tally, self._wide):
+            for first, sums in parts:
+                load[self.blocks.order[first : first + len(sums)]] += sums
+        return load * weights
+
+    @cached_property
+    def person_pairs(self) -> int:
+        people = int(np.count_nonzero(self.blocks.sizes))
+        return people * (people - 1) // 2
+
+    def _open_gaps(self, knots: Ints) -> None:
+        """Find the distinct scores, and their repeats, between each of these knots and the one before."""
+        wanted = [int(knot) for knot in knots if knot not in self._gaps]
+        if not wanted:
+            return
+        ends = self._knots[np.array(wanted)[:, None] + [-1, 0]]
+
+        def gather(block: Floats, row: int, column: int) -> list[tuple[Floats, Ints]]:
+            some = np.sort(block[(block >= ends[0, 0]) & (block < ends[-1, 1])])
+            return [np.unique(some[start:stop], return_counts=True) for start, stop in np.searchsorted(some, ends)]
+
+        for knot, *parts in zip(wanted, *self.blocks.map(gather, self._wide), strict=True):
+            scores, repeats = map(np.concatenate, zip(*parts, strict=True))
+            order = np.argsort(scores)
+            self._gaps[knot] = scores[order], repeats[order]
+
+
+def _floor(blocks: Blocks, impostor_pairs: int) -> np.float32:
+    """A score with about the wanted number of impostor scores above it."""
+    share = np.clip(impostor_pairs * TAIL_SHARE, TAIL_LEAST, TAIL_MOST) / impostor_pairs
+    if share >= 1 or not len(sample := blocks.some_impostors()):
+        return np.float32(LEFT_OUT)
+    return np.float32(np.sort(sample)[-1 - int(share * len(sample))])

@@ -1,0 +1,92 @@
+"""The cosine scores of all pairs of photos, a block at a time. The whole matrix is never held."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from faceval_gui.core.files import cores
+from faceval_gui.core.progress import Progress
+from faceval_gui.stats.blas import one_thread_per_product
+from faceval_gui.stats.comparisons import Floats, Ints, Pairs
+
+T = TypeVar("T")
+
+ROWS = 256
+COLUMNS = 2048
+LEFT_OUT = -2.0  # below every cosine
+
+
+def make_unit(vectors: Floats) -> Floats:
+    """Scale each row to length 1, in place."""
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return vectors
+
+
+class Blocks:
+    """Photos are put in order of person, so that a block's genuine pairs lie next to the diagonal.
+
+    `order` maps a row to the caller's photo number.
+    """
+
+    def __init__(self, vectors: Floats, people: Ints) -> None:
+        self.order = np.argsort(people, kind="stable").astype(np.int32)
+        self.unit = make_unit(vectors[self.order])
+        self.sizes = np.bincount(people)
+        self._ends = np.repeat(np.cumsum(self.sizes), self.sizes)  # per row, the first row of the next person
+
+    @one_thread_per_product()
+    def genuine(self) -> Pairs:
+        """People with the same number of photos are scored together."""
+        starts = np.cumsum(self.sizes) - self.sizes
+        scores, photos = [], []
+        for size in np.unique(self.sizes[self.sizes > 1]):
+            rows = starts[self.sizes == size, None] + np.arange(size)
+            first, second = np.triu_indices(size, 1)
+            own, numbers = self.unit[rows], self.order[rows]
+            scores.append((own @ own.mT)[:, first, second].ravel())
+            photos.append([numbers[:, first].ravel(), numbers[:, second].ravel()])
+        return Pairs(np.concatenate(scores), np.concatenate(photos, axis=1))
+
+    @one_thread_per_product()
+    def some_impostors(self) -> Floats:
+        """Scores of a fixed random sample of impostor pairs."""
+        rows, columns = np.random.default_rng(0).integers(len(self.unit), size=(2, 384))
+        scores: Floats = (self.unit[rows] @ self.unit[columns].T)[self._ends[rows, None] != self._ends[columns]]
+        return scores
+
+    def map(self, work: Callable[[Floats, int, int], T], wide: int = 1) -> Iterator[T]:
+        """Call `work(block, first_row, first_column)` on every core. It may overwrite the block, but not keep it.
+
+        Each impostor pair is in one block, and all other entries are `LEFT_OUT`. Passes with the same `wide`, which
+        multiplies the blocks' width, give the same scores to the last bit.
+        """
+        count, width = len(self.unit), COLUMNS * wide
+        corners = [(row, column) for row in range(0, count, ROWS) for column in range(self._ends[row], count, width)]
+        local = threading.local()
+
+        def run(row: int, column: int) -> T:
+            rows, columns = self.unit[row : row + ROWS], self.unit[column : column + width]
+            if not hasattr(local, "space"):
+                local.space = np.empty(min(ROWS, count) * min(width, count), np.float32)
+            block = np.matmul(rows, columns.T, out=local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
+            ends = self._ends[row : row + ROWS, None] - column
+            near = block[:, : max(0, ends[-1, 0])]
+            near[np.arange(near.shape[1]) < ends] = LEFT_OUT
+            return work(block, row, column)
+
+        threads, progress = cores(), Progress.current()
+        with one_thread_per_product(), ThreadPoolExecutor(threads, "faceval-pairs") as pool:
+            under_way: deque[Future[T]] = deque()
+            for done, corner in enumerate(corners):
+                under_way.append(pool.submit(run, *corner))
+                if len(under_way) > 4 * threads:
+                    progress.report("Comparing faces", done, len(corners))
+                    yield under_way.popleft().result()
+            while under_way:
+                yield under_way.popleft().result()
+
+

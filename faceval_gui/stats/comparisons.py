@@ -1,0 +1,145 @@
+"""Scored pairs of photos, and the exact counts that every curve and rate is built on."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from faceval_gui.core.errors import FaceValError
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """`scores` [n] in any order and, where they are known, the numbers of each pair's two `photos` [2, n]."""
+
+    scores: Floats
+    photos: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, which: Any) -> "Pairs":
+        return Pairs(self.scores[which], None if self.photos is None else self.photos[:, which])
+
+
+def raised_to(thresholds: ArrayLike, like: Floats) -> Floats:
+    """The least numbers of `like`'s type that are not below `thresholds`. They accept the very same scores."""
+    wanted = np.asarray(thresholds, np.float64)
+    with np.errstate(over="ignore"):
+        near = wanted.astype(like.dtype)
+        return np.where(near < wanted, np.nextafter(near, np.inf), near)
+
+
+def count_below(ascending: Floats, thresholds: ArrayLike) -> Ints:
+    return np.searchsorted(ascending, raised_to(thresholds, ascending))
+
+
+class Comparisons:
+    """Every genuine pair, and the `tail`: every impostor pair that scores above `floor`.
+
+    Here the tail is all of them. `AllPairs` keeps only the highest, and answers the same questions exactly.
+    `people` gives the person in each photo, numbered from 0, or is None where identities are unknown.
+    """
+
+    def __init__(self, genuine: Pairs, tail: Pairs, people: Ints | None = None) -> None:
+        self.genuine, self.tail, self.people = genuine, tail, people
+        self.floor = -np.inf
+        self.impostor_pairs = len(tail)
+        with ThreadPoolExecutor(1) as pool:
+            sorting = pool.submit(np.sort, genuine.scores)
+            self.tail_scores: Floats = np.sort(tail.scores)
+            self.genuine_scores: Floats = sorting.result()
+
+    @property
+    def genuine_pairs(self) -> int:
+        return len(self.genuine)
+
+    @property
+    def score_range(self) -> tuple[float, float]:
+        ends = [self.genuine_scores[0], self.genuine_scores[-1], self.lowest_impostor(), self.impostor_score(0)]
+        return float(min(ends)), float(max(ends))
+
+    def lowest_impostor(self) -> float:
+        return float(self.tail_scores[0])
+
+    def false_non_matches(self, thresholds: ArrayLike) -> Ints:
+        """How many genuine scores are below each threshold."""
+        return count_below(self.genuine_scores, thresholds)
+
+    def false_matches(self, thresholds: ArrayLike) -> Ints:
+        """How many impostor scores are at or above each threshold."""
+        return len(self.tail) - count_below(self.tail_scores, thresholds)
+
+    def impostor_score(self, rank: int) -> float:
+        """The impostor score with `rank` others above it: 0 is the highest."""
+        return float(self.tail_scores[-1 - rank])
+
+    def ready_near(self, thresholds: ArrayLike) -> Floats:
+        """The nearest thresholds at which counting takes only a binary search."""
+        return np.asarray(thresholds, np.float64)
+
+    def impostor_wins(self) -> int:
+        """Over all (genuine, impostor) couples: 2 where the impostor scores higher, and 1 for a tie."""
+        if self.genuine_pairs > len(self.tail):
+            return _wins_over(self.genuine_scores, self.tail_scores)
+        return 2 * self.genuine_pairs * len(self.tail) - _wins_over(self.tail_scores, self.genuine_scores)
+
+    def impostor_load(self, weights: Floats) -> Floats:
+        """Per photo, its impostor pairs, each weighing the product of its two photos' `weights`."""
+        return by_photo(self.tail, weights)
+
+    def false_match_load(self, threshold: float, weights: Floats) -> Floats:
+        """The part of `impostor_load` that `threshold` accepts."""
+        return by_photo(self.ranked_tail[: int(self.false_matches(threshold))], weights)
+
+    @cached_property
+    def ranked_tail(self) -> Pairs:
+        """Highest first."""
+        return self.tail[np.argsort(-self.tail.scores)]
+
+    @cached_property
+    def person_pairs(self) -> int:
+        """How many different pairs of people the impostor pairs come from."""
+        assert self.people is not None and self.tail.photos is not None
+        first, second = self.people[self.tail.photos].astype(np.int64)
+        return len(np.unique(np.minimum(first, second) * len(self.people) + np.maximum(first, second)))
+
+
+def by_photo(pairs: Pairs, weights: Floats) -> Floats:
+    assert pairs.photos is not None
+    first, second = pairs.photos
+    partners = np.bincount(first, weights[second], len(weights)) + np.bincount(second, weights[first], len(weights))
+    return partners * weights
+
+
+def require_both_kinds(name: str, genuine: int, impostor: int) -> None:
+    if not impostor:
+        raise FaceValError(f"{name} has no pairs of different people (impostor pairs), so it needs more people.")
+    if not genuine:
+        raise FaceValError(
+            f"{name} has no same-person (genuine) pairs: at least one person needs two photos with a usable face."
+        )
+
+
+def _wins_over(many: Floats, few: Floats) -> int:
+    """2 for each couple in which the score from `few` is higher, and 1 for each tie. Both are ascending."""
+
+    def wins(keys: Floats) -> int:
+        # Searching only the stretch that these keys span keeps the search in the processor's cache.
+        start, stop = np.searchsorted(many, keys[0]), np.searchsorted(many, keys[-1], "right")
+        stretch = many[start:stop]
+        if not len(stretch):
+            return 2 * int(start) * len(keys)
+        below = np.searchsorted(stretch, keys)
+        tied = stretch.take(below, mode="clip") == keys
+        ties = np.searchsorted(stretch, keys[tied], "right") - below[tied]
+        return 2 * (int(below.sum()) + int(start) * len(keys)) + int(ties.sum())
+
+    with ThreadPoolExecutor(2) as pool:
+        return sum(pool.map(wins, np.array_split(few, -(-len(few) // 16_384)))) if len(few) else 0

@@ -1,0 +1,52 @@
+"""What happens at one threshold."""
+
+from dataclasses import dataclass
+
+from faceval_gui.stats.comparisons import Comparisons
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Exact counts. FMR and FNMR count comparisons; FAR and FRR also count attempts that gave no usable face."""
+
+    threshold: float
+    false_matches: int
+    impostor_pairs: int
+    false_non_matches: int
+    genuine_pairs: int
+    fta: float = 0.0  # the failure-to-acquire rate
+
+    @property
+    def true_matches(self) -> int:
+        return self.genuine_pairs - self.false_non_matches
+
+    @property
+    def true_non_matches(self) -> int:
+        return self.impostor_pairs - self.false_matches
+
+    @property
+    def fmr(self) -> float:
+        return self.false_matches / self.impostor_pairs
+
+    @property
+    def fnmr(self) -> float:
+        return self.false_non_matches / self.genuine_pairs
+
+    @property
+    def far(self) -> float:
+        return self.fmr * (1 - self.fta)
+
+    @property
+    def frr(self) -> float:
+        return self.fta + self.fnmr * (1 - self.fta)
+
+
+def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0) -> Rates:
+    return Rates(
+        threshold,
+        int(comparisons.false_matches(threshold)),
+        comparisons.impostor_pairs,
+        int(comparisons.false_non_matches(threshold)),
+        comparisons.genuine_pairs,
+        fta,
+    )
