@@ -9,7 +9,9 @@ SOURCE_HELP = "A folder with one subfolder per person, an .npz of embeddings, a 
 
 Model = Annotated[
     str | None,
-    Option(metavar="NAME_OR_FILE", help="vggface2, casia-webface or a weights file. Default: FACEVAL_MODEL, or vggface2."),
+    Option(
+        metavar="NAME_OR_FILE", help="vggface2, casia-webface or a weights file. Default: FACEVAL_MODEL, or vggface2."
+    ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cached embeddings.")]

@@ -58,7 +58,11 @@ def progress_bar() -> Iterator[Progress]:
 
         def show(update: Update) -> None:
             bar.update(
-                task, description=printable(update.step), completed=update.done, total=update.total or 1, detail=update.detail
+                task,
+                description=printable(update.step),
+                completed=update.done,
+                total=update.total or 1,
+                detail=update.detail,
             )
 
         with (progress := Progress(show)).active():

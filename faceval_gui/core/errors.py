@@ -15,8 +15,9 @@ class Cancelled(Exception):
 @contextmanager
 def explained(doing: str, *kinds: type[Exception]) -> Iterator[None]:
     """Turn an `OSError`, or one of `kinds`, into "Cannot <doing>: <cause>"."""
+    caught: tuple[type[Exception], ...] = (OSError, *kinds)
     try:
         yield
-    except (OSError, *kinds) as error:
+    except caught as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or type(error).__name__
         raise FaceValError(f"Cannot {doing}: {cause.rstrip('.')}.") from error

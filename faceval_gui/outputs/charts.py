@@ -15,7 +15,7 @@ from faceval_gui.stats.evaluation import Evaluation
 GENUINE = "#0072b2"
 IMPOSTOR = "#d55e00"
 MARKER = "#222222"
-TARGET = "#009e73"
+IMPOSTOR_TEXT = "#b44f00"  # dark enough to read
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,15 @@ def roc(evaluation: Evaluation) -> Chart:
 
 def error_rates(evaluation: Evaluation) -> Chart:
     curve = evaluation.curve
-    y = Axis("Error rate", _least_rate(evaluation, max(evaluation.impostor_pairs, evaluation.genuine_pairs)), 1, "log_rate")
+    y = Axis(
+        "Error rate", _least_rate(evaluation, max(evaluation.impostor_pairs, evaluation.genuine_pairs)), 1, "log_rate"
+    )
     series = [
         # A line ends where no error was seen, rather than dropping to a rate that was not measured.
         Series(name, colour, curve.thresholds[rate > 0], y.position(rate[rate > 0]))
         for name, colour, rate in (
-            ("Strangers accepted (FAR)", IMPOSTOR, curve.far),
-            ("Genuine users rejected (FRR)", GENUINE, curve.frr),
+            ("FAR", IMPOSTOR, curve.far),
+            ("FRR", GENUINE, curve.frr),
         )
     ]
     return Chart("Errors at each threshold", _score_axis(evaluation, "Threshold"), y, series)

@@ -33,6 +33,7 @@ def svg(
         if axis.kind == "log_rate":
             drawn.set_major_locator(FixedLocator(axis.decades, nbins=8))
     plot.tick_params(labelsize=8)
+    plot.set_axisbelow(True)
     plot.grid(color="#e4e4e4", linewidth=0.6)
     plot.spines[["top", "right"]].set_visible(False)
     if chart.series[0].name:

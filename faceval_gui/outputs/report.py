@@ -90,7 +90,7 @@ def _figures(calibration: Calibration) -> list[dict[str, str]]:
         },
         {
             "title": errors.title,
-            "caption": "A higher threshold keeps out more strangers, and more genuine users too.",
+            "caption": "A higher threshold accepts fewer strangers (FAR) and rejects more genuine users (FRR).",
             "svg": svg(errors, FIGURE_INCHES, line=threshold),
         },
         {

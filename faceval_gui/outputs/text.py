@@ -63,7 +63,7 @@ def data_rows(evaluation: Evaluation) -> Rows:
     """What was compared, and what was left out. No file or person is named."""
     provenance, rows = evaluation.provenance, []
     if evaluation.people and provenance.photos:
-        rows.append(("Faces", f"{provenance.photos:,} of {counted(evaluation.people, 'person', 'people')}"))
+        rows.append(("Faces", f"{provenance.photos:,}, from {counted(evaluation.people, 'person', 'people')}"))
     rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
     if provenance.skipped:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in provenance.skipped_by_reason.items())

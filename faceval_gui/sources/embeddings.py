@@ -62,8 +62,9 @@ class Embeddings:
 
     @property
     def provenance(self) -> Provenance:
-        crowded = self.paths[self.details["faces"] > 1] if self.paths is not None and "faces" in self.details else []
-        several = tuple(map(str, crowded))
+        several: tuple[str, ...] = ()
+        if self.paths is not None and "faces" in self.details:
+            several = tuple(self.paths[self.details["faces"] > 1].tolist())
         return Provenance(self.name, "cosine_similarity", self.pipeline, len(self), self.skipped, several)
 
     def save(self, path: str | Path) -> None:

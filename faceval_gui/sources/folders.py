@@ -10,7 +10,10 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.core.provenance import Skipped
 
 MOST_FILES = 2_000_000
-PHOTO_SUFFIXES = tuple(f".{end}" for end in "jpg jpeg jpe jfif png webp heic heif tif tiff bmp pgm ppm gif".split())
+PHOTO_SUFFIXES = (
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif",
+    ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".gif",
+)  # fmt: skip
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "system volume information"}
 LAYOUT = "FaceVal needs one subfolder per person, holding that person's photos."
 

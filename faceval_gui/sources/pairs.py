@@ -47,9 +47,7 @@ class PairList:
             for person, number in pair:
                 if len(found := known[person, number]) != 1:
                     problem = f"could be {' or '.join(found[:2])}" if found else f"is not in {where}"
-                    raise FaceValError(
-                        f"Line {line} of {self.path} names photo {number} of {person}, which {problem}."
-                    )
+                    raise FaceValError(f"Line {line} of {self.path} names photo {number} of {person}, which {problem}.")
         return [(known[first][0], known[second][0]) for first, second in self.pairs]
 
 

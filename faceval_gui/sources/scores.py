@@ -68,14 +68,18 @@ def read_scores(path: Path) -> Scores:
 
     def refuse(wrong: pl.Expr, column: str, advice: str) -> None:
         if len(found := rows.filter(wrong).head(1)):
-            raise FaceValError(f"Line {found['line'][0]} of {path} has the {column} '{found[column][0][:40]}'. {advice}")
+            raise FaceValError(
+                f"Line {found['line'][0]} of {path} has the {column} '{found[column][0][:40]}'. {advice}"
+            )
 
     refuse(~label.is_in(GENUINE + IMPOSTOR), "label", "Use 1 for the same person and 0 for different people.")
     rows = rows.with_columns(value=score.cast(pl.Float64, strict=False))
     if rows["value"].has_nulls() and not rows["score"].str.contains(".", literal=True).any():
         grouped = score.str.contains(r"^-?[1-9]\d{0,2},\d{3}$")
         if not len(rows.filter(score.str.contains(",") & ~grouped)):
-            refuse(grouped, "score", "Its comma could mark decimals or thousands. Save the scores with a decimal point.")
+            refuse(
+                grouped, "score", "Its comma could mark decimals or thousands. Save the scores with a decimal point."
+            )
         rows = rows.with_columns(value=score.str.replace(",", ".").cast(pl.Float64, strict=False))
     if rows["value"].has_nulls():
         unread = pl.col("value").is_null() & ~score.str.to_lowercase().is_in(MISSING)

@@ -88,5 +88,3 @@ class Blocks:
                     yield under_way.popleft().result()
             while under_way:
                 yield under_way.popleft().result()
-
-

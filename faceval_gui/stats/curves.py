@@ -18,7 +18,7 @@ def auc(comparisons: Comparisons) -> float:
 
 
 def eer(comparisons: Comparisons) -> float:
-    """Where the ROC curve crosses FMR = FNMR. Tied scores make a straight stretch of the curve; separable ones give 0."""
+    """Where the ROC curve crosses FMR = FNMR. Ties make a straight stretch of it; separable scores give 0."""
     scores = comparisons.genuine_scores
 
     def point(threshold: float) -> tuple[float, float]:

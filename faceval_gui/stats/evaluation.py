@@ -67,6 +67,11 @@ class Evaluation:
     def guarantee(self) -> Guarantee:
         return Guarantee(self.comparisons)
 
+    def prepare(self) -> "Evaluation":
+        """Work out now all that the views show, so that they never wait for it."""
+        _ = self.people, self.auc, self.eer, self.curve, self.distributions
+        return self
+
     def at(self, threshold: float) -> Rates:
         """The exact counts and rates when `score >= threshold` accepts."""
         if not math.isfinite(threshold):

@@ -71,7 +71,9 @@ class Guarantee:
 
     def false_matches(self, threshold: float) -> Evidence:
         comparisons = self._comparisons
-        pairs = Trials(int(comparisons.false_matches(threshold)) / comparisons.impostor_pairs, comparisons.impostor_pairs)
+        pairs = Trials(
+            int(comparisons.false_matches(threshold)) / comparisons.impostor_pairs, comparisons.impostor_pairs
+        )
         if comparisons.people is None:
             return pairs
         errors = np.bincount(comparisons.people, comparisons.false_match_load(threshold, self._weights))

@@ -1,11 +1,14 @@
 """Photos of mixed sizes on one device, from which many regions are resampled at once."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+WEIGHT_BITS = 22  # Pillow resizes in fixed point
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -58,19 +61,36 @@ class Canvas:
         return standardised(self.means(photo, rows, columns))
 
     def crops(self, photos: Sequence[int], boxes: NDArray[np.int64], size: int) -> Tensor:
-        """Network input from `boxes`, resized as Pillow's bilinear filter does: across, then down, rounding each."""
-        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
-        regions = torch.zeros(len(boxes), 3, heights.max(), widths.max(), device=self.device)
-        for region, photo, (left, top, right, bottom) in zip(regions, photos, boxes.tolist(), strict=True):
-            region[:, : bottom - top, : right - left] = self._photos[photo][top:bottom, left:right].permute(2, 0, 1)
-        across = (regions.flatten(1, 2) @ self._triangles(widths, size).mT).add_(0.5).floor_()
-        down = (self._triangles(heights, size)[:, None] @ across.unflatten(1, (3, -1))).add_(0.5).floor_()
-        return standardised(down.permute(0, 2, 3, 1).contiguous())
+        """Network input from `boxes`, resized to the same bytes as Pillow 13's bilinear filter gives.
 
-    def _triangles(self, lengths: NDArray[np.int64], size: int) -> Tensor:
-        """Weights [n, size, longest] that take each of `lengths` pixels to `size`."""
-        length = torch.tensor(lengths, dtype=torch.float32, device=self.device)[:, None, None]
-        source = torch.arange(int(lengths.max()), device=self.device) + 0.5
-        centre = (torch.arange(size, device=self.device)[:, None] + 0.5) * (length / size)
-        weights = (1 - (source - centre).abs_() / (length / size).clamp(min=1)).clamp_(min=0) * (source < length)
-        return weights / weights.sum(2, keepdim=True)
+        Pillow resizes one way, rounds, then resizes the other way. The order alone can move a score by 0.004.
+        """
+        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+        down_first = heights - size > np.maximum(0, 2 * (widths - size))
+        first, second = np.where(down_first, (heights, widths), (widths, heights))
+        regions = torch.zeros(len(boxes), first.max(), second.max(), 3, dtype=torch.uint8, device=self.device)
+        for region, photo, (left, top, right, bottom), down in zip(regions, photos, boxes, down_first, strict=True):
+            part = self._photos[photo][top:bottom, left:right].transpose(0, int(not down))
+            region[: part.shape[0], : part.shape[1]] = part
+        crops = _resized(_resized(regions, first, size).transpose(1, 2).contiguous(), second, size)
+        turned = torch.from_numpy(np.flatnonzero(down_first)).to(self.device)
+        crops[turned] = crops[turned].transpose(1, 2)
+        return standardised(crops.float())
+
+
+def _resized(regions: Tensor, lengths: NDArray[np.int64], size: int) -> Tensor:
+    """Bytes [n, lines, ...], of which the first `lengths` lines count, to [n, size, ...]."""
+    length = lengths[:, None, None]
+    scale = length / size
+    reach, centre = np.maximum(scale, 1), (np.arange(size)[:, None] + 0.5) * scale
+    source = np.maximum(0, (centre - reach + 0.5).astype(int)) + np.arange(math.ceil(2 * reach.max()))
+    weights = np.maximum(0, 1 - np.abs((source - centre + 0.5) * (1 / reach))) * (source < length)
+    weights = (0.5 + weights / weights.sum(2, keepdims=True) * 2**WEIGHT_BITS).astype(np.int32)
+    source = np.minimum(source, length - 1) + np.arange(len(regions))[:, None, None] * regions.shape[1]
+
+    lines = regions.flatten(2).flatten(0, 1)
+    sums = lines.new_full((len(regions) * size, lines.shape[1]), 2 ** (WEIGHT_BITS - 1), dtype=torch.int32)
+    taps = (torch.from_numpy(array).flatten(0, 1).T.to(regions.device) for array in (source, weights))
+    for line, weight in zip(*taps, strict=True):
+        sums.addcmul_(lines.index_select(0, line).int(), weight[:, None])
+    return sums.bitwise_right_shift_(WEIGHT_BITS).byte().view(len(regions), size, *regions.shape[2:])

@@ -121,7 +121,7 @@ def _classified(
 
 def _suppressed(boxes: Tensor, chance: Tensor, group: Tensor, overlap: float, pass_mark: float = 0) -> Tensor:
     """The boxes above `pass_mark` that no likelier one of their group overlaps by more than `overlap`."""
-    (passed,) = (chance > pass_mark).nonzero().T
+    passed = (chance > pass_mark).nonzero()[:, 0]
     if not len(passed):
         return passed
     # Groups are moved apart along x. Whole numbers keep that exact in float32, wherever a photo is in its batch.

@@ -20,7 +20,7 @@ class FaceNet(nn.Module):
         head = ("dropout", "last_linear", "last_bn")
         self.trunk = nn.Sequential(*(_folded(layer) for name, layer in stock.named_children() if name not in head))
         self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         features = self.trunk(crops).flatten(1)

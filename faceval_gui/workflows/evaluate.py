@@ -96,7 +96,9 @@ def _embedded(
     return embed_folder(folder, options, progress, on_partial and _now_and_then(on_partial, pair_list, progress))
 
 
-def _now_and_then(on_partial: Callable[[Evaluation], None], pair_list: PairList | None, progress: Progress) -> OnPartial:
+def _now_and_then(
+    on_partial: Callable[[Evaluation], None], pair_list: PairList | None, progress: Progress
+) -> OnPartial:
     due = time.monotonic() + PARTIAL_SECONDS
 
     def maybe(so_far: Callable[[], Embeddings]) -> None:

@@ -1,0 +1,136 @@
+"""The one owner of the window's state. A gesture calls it, it signals, and the views redraw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.target import Target
+from faceval_gui.gui.jobs import Post, Worker
+from faceval_gui.stats.evaluation import Calibration, Evaluation
+from faceval_gui.stats.rates import Rates
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.evaluate import evaluate
+
+
+@dataclass(frozen=True)
+class Opening:
+    source: str | Path
+    pairs: Path | None = None
+
+
+class Session(QObject):
+    evaluation_changed = Signal()
+    target_changed = Signal()
+    rates_changed = Signal()
+    calibration_changed = Signal()
+    failed = Signal(object)  # a FaceValError
+    exported = Signal(object)  # a Path
+
+    def __init__(self, options: ModelOptions, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.options = options
+        self.opening: Opening | None = None  # what was last asked for
+        self.opened: Opening | None = None  # what `evaluation` came from
+        self.evaluation: Evaluation | None = None
+        self.complete = False  # false while `evaluation` covers only some of the photos
+        self.target: Target | None = None
+        self.own_threshold: float | None = None  # None while the threshold follows the target
+        self.rates: Rates | None = None  # at the threshold that every marker shows
+        self.calibration: Calibration | None = None  # None unless it is up to date
+        self._dragging = False
+        self.loader, self._judge, self.exporter = self._workers = Worker(self), Worker(self), Worker(self)
+        for worker in self._workers:
+            worker.failed.connect(self.failed)
+
+    @property
+    def can_export(self) -> bool:
+        return self.complete and self.calibration is not None and not self.exporter.busy
+
+    def open(self, source: str | Path, pairs: Path | None = None) -> None:
+        """What is on show stays until the new source gives curves, so a failed opening loses nothing."""
+        self.opening = opening = Opening(source, pairs)
+        options = self.options
+
+        def work(post: Post) -> Evaluation:
+            def partial(evaluation: Evaluation) -> None:
+                evaluation.prepare()
+                post(lambda: self._show(opening, evaluation, complete=False))
+
+            return evaluate(source, pairs=pairs, on_partial=partial, **vars(options)).prepare()
+
+        self.loader.start(work, lambda evaluation: self._show(opening, evaluation, complete=True))
+
+    def reopen(self) -> None:
+        if self.opening:
+            self.open(self.opening.source, self.opening.pairs)
+
+    def use_model(self, model: Path) -> None:
+        self.options = replace(self.options, model=model)
+        if self.opening and Path(self.opening.source).is_dir():
+            self.reopen()
+
+    def set_target(self, target: Target) -> None:
+        self.target = target
+        self.target_changed.emit()
+        self.set_threshold(None)
+
+    def set_threshold(self, threshold: float | None) -> None:
+        """Judge a threshold of the user's own or, given None, follow the target again."""
+        self.own_threshold, self._dragging = threshold, False
+        self._calibrate()
+
+    def drag_to(self, threshold: float) -> None:
+        """Only counts, which are instant. The bounds and the verdict wait for `release`."""
+        if self.evaluation:
+            self.own_threshold, self._dragging = self.evaluation.snap(threshold), True
+            self._judge.abandon()
+            self.rates = self.evaluation.at(self.own_threshold)
+            self.rates_changed.emit()
+            if self.calibration:
+                self._set_calibration(None)
+
+    def drag_to_far(self, far: float) -> None:
+        if self.evaluation:
+            self.drag_to(self.evaluation.curve.threshold_at_far(far))
+
+    def release(self) -> None:
+        self.set_threshold(self.own_threshold)
+
+    def export(self, write: Callable[[Calibration, Path], None], path: Path) -> None:
+        if self.can_export and (calibration := self.calibration):
+            self.exporter.start(lambda _: write(calibration, path), lambda _: self.exported.emit(path))
+        else:
+            self.failed.emit(FaceValError(f"{path} was not written, because the results are still changing."))
+
+    def close(self) -> None:
+        """Stop reading and judging, let an export finish, and wait for every thread."""
+        self.loader.abandon()
+        self._judge.abandon()
+        for worker in self._workers:
+            worker.join()
+
+    def _show(self, opening: Opening, evaluation: Evaluation, complete: bool) -> None:
+        if opening != self.opened:
+            self.own_threshold, self.rates, self._dragging = None, None, False
+        self.opened, self.evaluation, self.complete = opening, evaluation, complete
+        self.evaluation_changed.emit()
+        if self._dragging and self.own_threshold is not None:
+            self.drag_to(self.own_threshold)
+        else:
+            self._calibrate()
+
+    def _calibrate(self) -> None:
+        evaluation, target, threshold = self.evaluation, self.target, self.own_threshold
+        self._set_calibration(None)
+        if evaluation and target:
+            self._judge.start(lambda _: evaluation.calibrate(preset=target, threshold=threshold), self._set_calibration)
+
+    def _set_calibration(self, calibration: Calibration | None) -> None:
+        self.calibration = calibration
+        if calibration:
+            self.rates = calibration
+            self.rates_changed.emit()
+        self.calibration_changed.emit()

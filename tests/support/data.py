@@ -1,0 +1,43 @@
+"""Made-up embeddings, and slow, plain oracles."""
+
+import numpy as np
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def crowd(photos_per_person, noise=0.7, seed=0, size=32):
+    """(vectors, identities), in no order."""
+    random = np.random.default_rng(seed)
+    people = random.permutation(np.repeat(np.arange(len(photos_per_person)), photos_per_person))
+    centres = random.normal(size=(len(photos_per_person), size))
+    return unit(centres[people] + noise * random.normal(size=(len(people), size))).astype(np.float32), people
+
+
+def exact_crowd(photos_per_person, seed=0, flips=0.15, size=1024):
+    """Unit vectors of +-1/32, whose cosines are exact in float32 whatever the order of summing, and often tied."""
+    random = np.random.default_rng(seed)
+    people = random.permutation(np.repeat(np.arange(len(photos_per_person)), photos_per_person))
+    centres = random.choice([-1, 1], size=(len(photos_per_person), size))
+    flipped = np.where(random.random((len(people), size)) < flips, -1, 1)
+    return (centres[people] * flipped / np.sqrt(size)).astype(np.float32), people
+
+
+def every_pair(vectors, people):
+    """(genuine scores, impostor scores), from the whole matrix."""
+    first, second = np.triu_indices(len(people), 1)
+    scores, same = (vectors.astype(float) @ vectors.astype(float).T)[first, second], people[first] == people[second]
+    return scores[same], scores[~same]
+
+
+def roc_crossing(genuine, impostor):
+    """The EER, from scikit-learn's ROC curve."""
+    from sklearn.metrics import roc_curve
+
+    fmr, tmr, _ = roc_curve(*labelled(genuine, impostor))
+    return np.interp(0, fmr - (1 - tmr), fmr)
+
+
+def labelled(genuine, impostor):
+    return np.r_[np.ones(len(genuine)), np.zeros(len(impostor))], np.r_[genuine, impostor]
