@@ -1,5 +1,6 @@
 """The `faceval` command."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -39,7 +40,13 @@ def _faceval(
     """
 
 
+def tune_collector() -> None:
+    """Importing torch makes very many lasting objects. By default, Python keeps stopping every thread to scan them."""
+    gc.set_threshold(50_000, 20)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    tune_collector()
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "window")

@@ -1,0 +1,1 @@
+"""Speed and accuracy beside the peers. Run each from the repository's root: python -m benchmarks.NAME --help"""
