@@ -3,6 +3,8 @@
 import argparse
 import os
 import tempfile
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from benchmarks.common import check, command, finish, timed
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.folders import identity, list_photos
 from faceval_gui.vision.embedder import choose_device
+from faceval_gui.workflows.embed import ModelOptions, embed_folder
 
 
 def stock_network(weights, device):
@@ -25,9 +28,9 @@ def stock_network(weights, device):
 
 
 @torch.no_grad()
-def stock(root, weights, device, batch):
+def stock(folder, weights, device, batch):
     """Its default search, with FaceVal's crop margin, batched wherever neighbouring photos have one size."""
-    network, paths = stock_network(weights, device), list_photos(root, fv.Progress()).paths
+    network, root, paths = stock_network(weights, device), folder.root, folder.paths
     mtcnn = MTCNN(margin=32, selection_method="center_weighted_size", device=device)
     vectors, found = [], []
     for first in range(0, len(paths), batch):
@@ -43,8 +46,22 @@ def stock(root, weights, device, batch):
         found += [path for path, crop in zip(paths[first:], crops, strict=False) if crop is not None]
         if crops := [crop for crop in crops if crop is not None]:
             vectors.append(network(torch.stack(crops).to(device)).cpu().numpy())
-    missed = [Skipped(path, "no face found") for path in set(paths) - set(found)]
-    return fv.Embeddings(np.concatenate(vectors), [identity(path) for path in found], found, skipped=missed)
+    return vectors, found
+
+
+def take_turns(args):
+    """Our seconds, stock's, and stock's embeddings. Turns of about 1,000 photos share out a machine's noise.
+
+    Both load their weights again for each turn.
+    """
+    folder, seconds, peer, vectors, found = list_photos(args.photos, fv.Progress()), 0, 0, [], []
+    for paths in np.array_split(folder.paths, max(1, len(folder.paths) // 1000)):
+        turn = replace(folder, paths=paths.tolist())
+        seconds += timed(partial(embed_folder, turn, ModelOptions(args.weights, args.device), fv.Progress()))[0]
+        taken, result = timed(partial(stock, turn, args.weights, choose_device(args.device), args.stock_batch))
+        peer, vectors, found = peer + taken, vectors + result[0], found + result[1]
+    missed = [Skipped(path, "no face found") for path in set(folder.paths) - set(found)]
+    return seconds, peer, fv.Embeddings(np.concatenate(vectors), list(map(identity, found)), found, skipped=missed)
 
 
 @torch.no_grad()
@@ -79,12 +96,11 @@ def main():
 
     with tempfile.TemporaryDirectory() as cache:
         os.environ["FACEVAL_CACHE"] = cache
-        seconds, ours = timed(lambda: fv.embed(args.photos, model=args.weights, device=args.device))
-        again, _ = timed(lambda: fv.embed(args.photos, model=args.weights, device=args.device))
+        seconds, peer, theirs = take_turns(args)
+        again, ours = timed(lambda: fv.embed(args.photos, model=args.weights, device=args.device))
         options = ("-o", Path(cache) / "faces.npz", "--model", args.weights, "--device", args.device)
         cached_command, _ = timed(lambda: command("embed", args.photos, *options))
         fresh_command, _ = timed(lambda: command("embed", args.photos, *options, "--no-cache"))
-    peer, theirs = timed(lambda: stock(args.photos, args.weights, choose_device(args.device), args.stock_batch))
 
     count = len(theirs) + len(theirs.skipped)
     runs = {"stock": peer, "API": seconds, "command": fresh_command, "API, cached": again}

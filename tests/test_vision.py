@@ -9,6 +9,7 @@ from torchvision.ops import box_iou
 
 import faceval_gui as fv
 from faceval_gui.vision.canvas import Canvas
+from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
 from faceval_gui.vision.embedder import Embedder, choose_device
 from faceval_gui.vision.face import NO_FACE, Failure
@@ -52,7 +53,7 @@ def test_pooled_regions_equal_torchs_area_interpolation():
 def test_crops_equal_pillows_to_the_byte(sizes):
     photo = np.random.default_rng(0).integers(256, size=(510, 520, 3), dtype=np.uint8)
     boxes = [(9, 4, 9 + width, 4 + height) for width, height in sizes]
-    ours = Canvas([photo], CPU).crops([0] * len(boxes), np.array(boxes), 160).permute(0, 2, 3, 1) * 128 + 127.5
+    ours = crops([photo[4:bottom, 9:right] for *_, right, bottom in boxes], CPU).permute(0, 2, 3, 1) * 128 + 127.5
     for crop, box in zip(ours, boxes, strict=True):
         assert np.array_equal(crop, Image.fromarray(photo).crop(box).resize((160, 160), Image.Resampling.BILINEAR))
 
@@ -67,9 +68,9 @@ def test_the_same_crop_scores_as_in_facenet_pytorch(embed, portraits, weights):
     faces = embed(*pictures)
     stock = InceptionResnetV1().eval()
     stock.load_state_dict(torch.load(weights))
-    crops = [extract_face(picture, face["box"], margin=32) for picture, face in zip(pictures, faces, strict=True)]
+    theirs = [extract_face(picture, face["box"], margin=32) for picture, face in zip(pictures, faces, strict=True)]
     with torch.no_grad():
-        theirs = stock(fixed_image_standardization(torch.stack(crops))).numpy()
+        theirs = stock(fixed_image_standardization(torch.stack(theirs))).numpy()
     ours = np.stack([face["embedding"] for face in faces])
     assert np.abs(ours @ ours.T - theirs @ theirs.T).max() < 0.002
 
@@ -83,10 +84,10 @@ def test_folding_holds_for_any_batch_norm_and_the_makers_file_format(tmp_path):
             layer.bias.normal_(0, 0.1), layer.running_mean.normal_(0, 0.1)
     torch.save(stock.state_dict(), tmp_path / "old.pt", _use_new_zipfile_serialization=False)
     stock.classify = False
-    crops = torch.randn(2, 3, 160, 160)
+    batch = torch.randn(2, 3, 160, 160)
     with torch.inference_mode():
-        embeddings, features = FaceNet(tmp_path / "old.pt")(crops)
-        assert torch.allclose(embeddings, stock(crops), atol=1e-5)
+        embeddings, features = FaceNet(tmp_path / "old.pt")(batch)
+        assert torch.allclose(embeddings, stock(batch), atol=1e-5)
     assert features.shape == (2, 1792)
 
 
@@ -167,10 +168,10 @@ def test_each_bad_photo_gets_its_reason(embed, portraits, monkeypatch):
 def test_running_out_of_memory_shrinks_the_batch(embed, embedder, portraits, monkeypatch, error):
     expected, network, room = embed(*portraits), embedder._network, 3
 
-    def cramped(crops):
-        if len(crops) > room:
+    def cramped(batch):
+        if len(batch) > room:
             raise error
-        return network(crops)
+        return network(batch)
 
     monkeypatch.setattr(embedder, "_network", cramped)
     monkeypatch.setattr(embedder, "batch_size", embedder.batch_size)

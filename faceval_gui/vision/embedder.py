@@ -2,9 +2,11 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,14 +16,24 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
+from faceval_gui.vision.crop import crops, cut
 from faceval_gui.vision.decode import View, decode
 from faceval_gui.vision.face import FACE, NO_FACE, Failure, Outcome
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.search import MainFace, main_faces
 
-Result = Outcome | int
-"""An outcome, or the reduction at which the photo needs a closer look."""
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+PLACED_WELL_PX = 60  # a crop this large gives MTCNN's last network all the 48 pixels that it looks at
+
+
+@dataclass(frozen=True)
+class _Located:
+    part: NDArray[np.uint8]
+    main: MainFace
+    scale: int  # from the pixels that were searched to the photo's own
 
 
 def choose_device(name: str) -> torch.device:
@@ -60,23 +72,52 @@ class Embedder:
         if torch.get_num_threads() != self._cores_per_thread:
             torch.set_num_threads(self._cores_per_thread)
         views = [decode(data) for data in files]
-        results = self._in_batches([view for view in views if isinstance(view, View)], progress)
-        outcomes = []
-        for data, view in zip(files, views, strict=True):
-            result = view if isinstance(view, Failure) else next(results)
-            while isinstance(result, int):  # one at a time, since these can be large
-                closer = decode(data, result)
-                result = closer if isinstance(closer, Failure) else next(self._in_batches([closer], progress))
-            outcomes.append(result)
-        return outcomes
+        first_looks = self._in_batches(self._search, [view for view in views if isinstance(view, View)], progress)
+        located = [
+            view if isinstance(view, Failure) else self._located(data, view, next(first_looks), progress)
+            for data, view in zip(files, views, strict=True)
+        ]
+        faces = self._in_batches(self._describe, [face for face in located if isinstance(face, _Located)], progress)
+        return [face if isinstance(face, Failure) else next(faces) for face in located]
 
-    def _in_batches(self, views: Sequence[View], progress: Progress) -> Iterator[Result]:
+    def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> _Located | Failure:
+        """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""
+        scale = view.reduction
+        while True:
+            part = cut(view.pixels, face.detection["box"] * (scale // view.reduction)) if face else view.pixels[:0]
+            side = min(part.shape[:2])
+            if side >= Pipeline.crop_px or view.reduction == view.finest:
+                return _Located(part, face, scale) if face and side else NO_FACE
+            halvings = math.ceil(math.log2(Pipeline.crop_px / side)) if side else 1
+            if isinstance(closer := decode(data, max(1, view.reduction >> halvings)), Failure):
+                return closer
+            view = closer
+            if side < PLACED_WELL_PX:
+                face, scale = next(self._in_batches(self._search, [view], progress)), view.reduction
+
+    def _search(self, views: Sequence[View], progress: Progress) -> list[MainFace | None]:
+        return main_faces(self._mtcnn, Canvas([view.pixels for view in views], self.device), progress)
+
+    def _describe(self, located: Sequence[_Located], progress: Progress) -> list[np.void]:
+        progress.check()
+        faces = np.empty(len(located), FACE)
+        outputs = self._network(crops([face.part for face in located], self.device))
+        faces["embedding"], faces["features"] = (output.cpu().numpy() for output in outputs)
+        for name in ("box", "landmarks"):
+            faces[name] = [face.main.detection[name] * face.scale for face in located]
+        faces["confidence"] = [face.main.detection["confidence"] for face in located]
+        faces["faces"] = [face.main.faces for face in located]
+        return list(faces)
+
+    def _in_batches(
+        self, step: Callable[[Sequence[In], Progress], list[Out]], items: Sequence[In], progress: Progress
+    ) -> Iterator[Out]:
         """Halve the batch, for good, each time that the device runs out of memory."""
-        while views:
-            batch = views[: self.batch_size]
+        while items:
+            batch = items[: self.batch_size]
             try:
                 with self._turn, torch.inference_mode():
-                    results = self._run(batch, progress)
+                    results = step(batch, progress)
             except RuntimeError as error:
                 # CUDA raises torch.OutOfMemoryError; Apple's backend raises a plain RuntimeError with these words.
                 if "out of memory" not in str(error):
@@ -88,36 +129,5 @@ class Embedder:
                     ) from error
                 self.batch_size = len(batch) // 2
             else:
-                views = views[len(batch) :]
+                items = items[len(batch) :]
                 yield from results
-
-    def _run(self, views: Sequence[View], progress: Progress) -> list[Result]:
-        canvas = Canvas([view.pixels for view in views], self.device)
-        results: dict[int, Result] = {}
-        ready: dict[int, tuple[MainFace, NDArray[np.int64]]] = {}
-        for photo, (view, face) in enumerate(zip(views, main_faces(self._mtcnn, canvas, progress), strict=True)):
-            can_refine = view.reduction > view.finest
-            box = _crop_box(face, view) if face else np.zeros(4, np.int64)
-            side = int((box[2:] - box[:2]).min())
-            if face is None or side <= 0:
-                results[photo] = view.reduction // 2 if can_refine else NO_FACE
-            elif can_refine and side < Pipeline.crop_px:
-                results[photo] = max(1, view.reduction >> math.ceil(math.log2(Pipeline.crop_px / side)))
-            else:
-                ready[photo] = face, box
-        if ready:
-            crops = canvas.crops(list(ready), np.array([box for _, box in ready.values()]), Pipeline.crop_px)
-            embeddings, features = (output.cpu().numpy() for output in self._network(crops))
-            for row, (photo, (face, _)) in enumerate(ready.items()):
-                found, scale = face.detection, views[photo].reduction
-                place = (found["box"] * scale, found["landmarks"] * scale, found["confidence"], face.faces)
-                results[photo] = np.array([(embeddings[row], features[row], *place)], FACE)[0]
-        return [results[photo] for photo in range(len(views))]
-
-
-def _crop_box(face: MainFace, view: View) -> NDArray[np.int64]:
-    """The face's box, grown so that the margin has its stated width in the finished crop."""
-    low, high = face.detection["box"].reshape(2, 2)
-    margin = (high - low) * Pipeline.crop_margin_px / (Pipeline.crop_px - Pipeline.crop_margin_px) / 2
-    limits = view.pixels.shape[1::-1]
-    return np.concatenate([np.clip(low - margin, 0, limits), np.clip(high + margin, 0, limits)]).astype(np.int64)

@@ -18,12 +18,15 @@ class FaceNet(nn.Module):
         super().__init__()
         stock = _load(weights).eval().requires_grad_(False)
         head = ("dropout", "last_linear", "last_bn")
-        self.trunk = nn.Sequential(*(_folded(layer) for name, layer in stock.named_children() if name not in head))
+        layers = [_folded(layer) for name, layer in stock.named_children() if name not in head]
+        self.stem, self.trunk = nn.Sequential(*layers[:4]), nn.Sequential(*layers[4:])
         self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
         self.to(memory_format=torch.channels_last)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.trunk(crops).flatten(1)
+        # The first layers' maps are large. A few at a time stay in a processor's cache.
+        parts = crops.split(4 if crops.is_cpu else len(crops))
+        features = self.trunk(torch.cat([self.stem(part) for part in parts])).flatten(1)
         return nn.functional.normalize(self.project(features)), features
 
 

@@ -1,0 +1,58 @@
+"""Cuts faces out, and resizes a batch of them for the network."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from faceval_gui.core.pipeline import Pipeline
+from faceval_gui.vision.canvas import standardised
+
+WEIGHT_BITS = 22  # Pillow resizes in fixed point
+
+
+def cut(pixels: NDArray[np.uint8], box: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """The box, grown so that the margin has its stated width in the finished crop, and clipped to the photo."""
+    low, high = box.reshape(2, 2)
+    margin = (high - low) * Pipeline.crop_margin_px / (Pipeline.crop_px - Pipeline.crop_margin_px) / 2
+    (left, top), (right, bottom) = np.clip([low - margin, high + margin], 0, pixels.shape[1::-1]).astype(int)
+    return pixels[top:bottom, left:right].copy()
+
+
+def crops(parts: Sequence[NDArray[np.uint8]], device: torch.device, size: int = Pipeline.crop_px) -> Tensor:
+    """Network input, with the same bytes as Pillow 13's bilinear filter gives.
+
+    Pillow resizes one way, rounds, then resizes the other way. The order alone can move a score by 0.004.
+    """
+    heights, widths = np.array([part.shape[:2] for part in parts]).T
+    down_first = heights - size > np.maximum(0, 2 * (widths - size))
+    first, second = np.where(down_first, (heights, widths), (widths, heights))
+    regions = torch.zeros(len(parts), first.max(), second.max(), 3, dtype=torch.uint8)
+    for region, part, down in zip(regions, parts, down_first, strict=True):
+        lines = torch.from_numpy(part).transpose(0, int(not down))
+        region[: lines.shape[0], : lines.shape[1]] = lines
+    result = _resized(_resized(regions.to(device), first, size).transpose(1, 2).contiguous(), second, size)
+    turned = torch.from_numpy(np.flatnonzero(down_first)).to(device)
+    result[turned] = result[turned].transpose(1, 2)
+    return standardised(result.float())
+
+
+def _resized(regions: Tensor, lengths: NDArray[np.int64], size: int) -> Tensor:
+    """Bytes [n, lines, ...], of which the first `lengths` lines count, to [n, size, ...]."""
+    length = lengths[:, None, None]
+    scale = length / size
+    reach, centre = np.maximum(scale, 1), (np.arange(size)[:, None] + 0.5) * scale
+    source = np.maximum(0, (centre - reach + 0.5).astype(int)) + np.arange(math.ceil(2 * reach.max()))
+    weights = np.maximum(0, 1 - np.abs((source - centre + 0.5) * (1 / reach))) * (source < length)
+    weights = (0.5 + weights / weights.sum(2, keepdims=True) * 2**WEIGHT_BITS).astype(np.int32)
+    source = np.minimum(source, length - 1) + np.arange(len(regions))[:, None, None] * regions.shape[1]
+
+    lines = regions.flatten(2).flatten(0, 1)
+    sums = lines.new_full((len(regions) * size, lines.shape[1]), 2 ** (WEIGHT_BITS - 1), dtype=torch.int32)
+    taps = (torch.from_numpy(array).flatten(0, 1).T.to(regions.device) for array in (source, weights))
+    for line, weight in zip(*taps, strict=True):
+        sums.addcmul_(lines.index_select(0, line).int(), weight[:, None])
+    return sums.bitwise_right_shift_(WEIGHT_BITS).byte().view(len(regions), size, *regions.shape[2:])
