@@ -50,12 +50,12 @@ def stock(folder, weights, device, batch):
 
 
 def take_turns(args):
-    """Our seconds, stock's, and stock's embeddings. Turns of about 1,000 photos share out a machine's noise.
+    """Our seconds, stock's, and stock's embeddings. Turns of about 2,000 photos share out a machine's noise.
 
     Both load their weights again for each turn.
     """
     folder, seconds, peer, vectors, found = list_photos(args.photos, fv.Progress()), 0, 0, [], []
-    for paths in np.array_split(folder.paths, max(1, len(folder.paths) // 1000)):
+    for paths in np.array_split(folder.paths, max(1, len(folder.paths) // 2000)):
         turn = replace(folder, paths=paths.tolist())
         seconds += timed(partial(embed_folder, turn, ModelOptions(args.weights, args.device), fv.Progress()))[0]
         taken, result = timed(partial(stock, turn, args.weights, choose_device(args.device), args.stock_batch))

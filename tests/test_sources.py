@@ -26,6 +26,7 @@ def file(tmp_path):
         TABLE,
         TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.replace("\n", "\r"),
+        TABLE.replace("-", "\u2212"),
         TABLE.replace(",", "\t").encode("utf-16"),
         TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", " , ").upper(),

@@ -74,6 +74,9 @@ def read_scores(path: Path) -> Scores:
 
     refuse(~label.is_in(GENUINE + IMPOSTOR), "label", "Use 1 for the same person and 0 for different people.")
     rows = rows.with_columns(value=score.cast(pl.Float64, strict=False))
+    if rows["value"].has_nulls():  # perhaps a typographic minus sign, or full-width digits
+        rows = rows.with_columns(score.str.normalize("NFKC").str.replace("\u2212", "-"))
+        rows = rows.with_columns(value=score.cast(pl.Float64, strict=False))
     if rows["value"].has_nulls() and not rows["score"].str.contains(".", literal=True).any():
         grouped = score.str.contains(r"^-?[1-9]\d{0,2},\d{3}$")
         if not len(rows.filter(score.str.contains(",") & ~grouped)):
