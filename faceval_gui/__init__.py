@@ -4,7 +4,7 @@ Importing this loads neither Qt nor torch.
 """
 
 from faceval_gui.core.errors import Cancelled, FaceValError
-from faceval_gui.core.presets import load_preset
+from faceval_gui.core.presets import load_preset, save_preset
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.target import Target
 from faceval_gui.core.version import VERSION as __version__
@@ -12,27 +12,51 @@ from faceval_gui.outputs.policy import export_policy
 from faceval_gui.outputs.report import export_report
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.scores import Scores
-from faceval_gui.stats.evaluation import Calibration, Evaluation
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.contest import Comparison
+from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.extrapolation import extrapolate
+from faceval_gui.stats.fairness import fairness
+from faceval_gui.stats.identification import identify
+from faceval_gui.stats.intervals import intervals
+from faceval_gui.stats.likelihood import likelihood_ratios
 from faceval_gui.stats.rates import Rates
+from faceval_gui.stats.risk import Usage, yearly_risk
+from faceval_gui.stats.rules import Rule
+from faceval_gui.stats.validation import cross_validate, validate
 from faceval_gui.stats.verdict import Verdict
+from faceval_gui.workflows.compare import compare
 from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
 
 __all__ = [
     "Calibration",
     "Cancelled",
+    "Comparison",
     "Embeddings",
     "Evaluation",
     "FaceValError",
     "Progress",
     "Rates",
+    "Rule",
     "Scores",
     "Target",
+    "Usage",
     "Verdict",
     "__version__",
+    "compare",
+    "cross_validate",
     "embed",
     "evaluate",
     "export_policy",
     "export_report",
+    "extrapolate",
+    "fairness",
+    "identify",
+    "intervals",
+    "likelihood_ratios",
     "load_preset",
+    "save_preset",
+    "validate",
+    "yearly_risk",
 ]

@@ -9,7 +9,7 @@ from faceval_gui.core.words import one_in, percent
 from tests.support.data import crowd
 
 
-def listed(impostors, genuine=(1e9,) * 1000):
+def listed(impostors, genuine=(0, *[1e9] * 999)):
     return fv.evaluate(fv.Scores(genuine=genuine, impostor=np.arange(impostors)))
 
 

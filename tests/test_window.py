@@ -105,7 +105,7 @@ def test_dragging_any_marker_moves_them_all(qtbot, window, name, to):
     assert window.session.calibration.threshold == rates.threshold
     qtbot.mouseClick(window.threshold.reset, LEFT)
     settle(qtbot, window)
-    assert window.session.calibration.chosen
+    assert window.session.calibration.rule
 
 
 def test_scenarios_and_typed_values(qtbot, window):
@@ -199,7 +199,7 @@ def test_missing_weights_can_be_cured_from_the_message(qtbot, window, photos, we
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
 def test_it_starts_on_a_real_x_server():
     script = (
-        "from faceval_gui.gui.scenario import ThresholdView as View; from faceval_gui.cli import main\n"
+        "from faceval_gui.gui.threshold import ThresholdView as View; from faceval_gui.cli import main\n"
         "from PySide6.QtWidgets import QApplication as App\n"
         "View._show_threshold = lambda view: (print(App.platformName(), view.isVisible()), App.quit())\n"
         "main([])"

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from faceval_gui.cli.compare import compare
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.presets import presets
@@ -16,7 +17,7 @@ from faceval_gui.cli.window import window
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.version import VERSION
 
-COMMANDS = {command.__name__: command for command in (window, embed, evaluate, presets)}
+COMMANDS = {command.__name__: command for command in (window, embed, evaluate, compare, presets)}
 
 # A traceback's local variables could hold names and embeddings.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

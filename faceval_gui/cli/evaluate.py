@@ -1,34 +1,63 @@
 """`faceval evaluate`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from faceval_gui.cli import options
-from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_rows, say_skipped
+from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_rows, say_section, say_skipped
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import check_outputs
-from faceval_gui.core.presets import DEFAULT_PRESET, choose_target
+from faceval_gui.core.presets import choose_target
+from faceval_gui.core.target import parse_rate
 from faceval_gui.core.words import number
 from faceval_gui.outputs import text
 from faceval_gui.outputs.policy import export_policy
 from faceval_gui.outputs.report import export_report
+from faceval_gui.outputs.sections import Section, identification, likelihood, risk, validation
+from faceval_gui.outputs.sections import groups as groups_view
+from faceval_gui.outputs.sections import measures as measures_view
 from faceval_gui.outputs.summary import summary
-from faceval_gui.stats.evaluation import Calibration
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.risk import Usage
+from faceval_gui.stats.rules import RULES, Rule
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows import evaluate as workflow
 
 
 def evaluate(
     source: Annotated[str, typer.Argument(help=options.SOURCE_HELP)],
-    preset: Annotated[
-        str | None, Option(metavar="NAME", help=f"A scenario or its .toml file. Default: {DEFAULT_PRESET}.")
-    ] = None,
-    fmr: Annotated[str | None, Option(metavar="RATE", help="Your own target for strangers accepted.")] = None,
-    fnmr: Annotated[str | None, Option(metavar="RATE", help="Your own target for genuine tries rejected.")] = None,
+    preset: options.Preset = None,
+    fmr: options.Fmr = None,
+    fnmr: options.Fnmr = None,
     threshold: Annotated[float | None, Option(metavar="T", help="Judge this threshold against the target.")] = None,
+    rule: Annotated[str | None, Option(metavar="NAME", help=f"Choose by: {', '.join(RULES)}. Default: fmr.")] = None,
+    beta: Annotated[float | None, Option(metavar="B", help="For the rule f-beta. Default: 1.")] = None,
+    false_accept_cost: Annotated[float | None, Option(metavar="COST", help="For the rule cost. Default: 1.")] = None,
+    false_reject_cost: Annotated[float | None, Option(metavar="COST", help="For the rule cost. Default: 1.")] = None,
+    impostor_prior: Annotated[
+        str | None, Option(metavar="RATE", help="For the rule cost: strangers' share of attempts. Default: 0.5.")
+    ] = None,
     pairs: options.PairsFile = None,
+    groups: Annotated[Path | None, Option(metavar="FILE", help="Show each group in a table like: identity,sex")] = None,
+    group_by: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of groups, if there are several.")
+    ] = None,
+    every_group: options.EveryGroup = False,
+    measures: Annotated[
+        bool, Option("--measures", help="Add intervals, further measures and an extrapolation.")
+    ] = False,
+    ratios: Annotated[bool, Option("--likelihood-ratios", help="Add maps from scores to ratios, with Cllr.")] = False,
+    folds: Annotated[int | None, Option(metavar="K", help="Cross-validate, split by person.")] = None,
+    test: Annotated[str | None, Option(metavar="SOURCE", help="Also judge the threshold on other people.")] = None,
+    one_to_many: Annotated[bool, Option("--one-to-many", help="Add CMC, and FPIR and FNIR by gallery size.")] = False,
+    attempts_per_day: Annotated[float | None, Option(metavar="N", help="Add the yearly risk. Default: 100.")] = None,
+    strangers_per_day: Annotated[float | None, Option(metavar="N", help="For the yearly risk. Default: 1.")] = None,
+    gallery: Annotated[int | None, Option(metavar="N", help="For the yearly risk: faces searched. Default: 1.")] = None,
+    tries: Annotated[int | None, Option(metavar="N", help="For the yearly risk: tries allowed. Default: 1.")] = None,
     export: Annotated[Path | None, Option(metavar="FILE", help="Write the policy, as JSON.")] = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write the report, as PDF.")] = None,
     check: Annotated[bool, Option("--check", help=f"Exit with {NOT_MET} unless the target is met.")] = False,
@@ -39,28 +68,64 @@ def evaluate(
 ) -> None:
     """Measure the error rates, and choose or judge a threshold."""
     target = choose_target(preset, fmr, fnmr)
-    check_outputs([export, report], [source, pairs, model, preset])
+    prior = None if impostor_prior is None else parse_rate(impostor_prior, "The impostor prior")
+    costs = {"false_accept_cost": false_accept_cost, "false_reject_cost": false_reject_cost, "impostor_prior": prior}
+    chosen_rule = _rule(rule, _given(beta=beta, **costs))
+    daily = _given(attempts_per_day=attempts_per_day, strangers_per_day=strangers_per_day, gallery=gallery, tries=tries)
+    usage = Usage(**daily) if daily else None
+    if (every_group or group_by) and not groups:
+        raise FaceValError("--every-group and --group-by need a table of groups: add --groups FILE.")
+    check_outputs([export, report], [source, pairs, groups, test, model, preset])
+
     with progress_bar():
-        evaluation = workflow.evaluate(source, pairs=pairs, model=model, device=device, cache=not no_cache)
-        calibration = evaluation.calibrate(preset=target, threshold=threshold)
-    if export:
-        export_policy(calibration, export)
-    if report:
-        export_report(calibration, report)
+        read = partial(workflow.evaluate, model=model, device=device, cache=not no_cache)
+        evaluation = read(source, pairs=pairs, groups=groups, group_by=group_by)
+        result = evaluation.calibrate(preset=target, rule=chosen_rule, threshold=threshold, every_group=every_group)
+        flagged = {measures_view: measures, likelihood: ratios, groups_view: groups, identification: one_to_many}
+        sections: list[Section] = [module.section(result) for module, wanted in flagged.items() if wanted]
+        if folds is not None:
+            sections.append(validation.folds_section(result, folds))
+        if test:
+            sections.append(validation.other_set_section(result, read(test)))
+        if usage:
+            sections.append(risk.section(result, usage))
+    for path, write in ((export, export_policy), (report, export_report)):
+        if path:
+            write(result, path)
+
+    values = summary(result) | {key: value for section in sections for key, value in section.values.items()}
     if as_json:
-        say_json(summary(calibration))
+        say_json(values)
     else:
-        _describe(calibration)
+        _describe(result)
+        for section in sections:
+            say()
+            say_section(section)
         for path in filter(None, (export, report)):
             say(f"Wrote {path}")
-    if check and calibration.verdict != Verdict.MET:
+    if check and {values["verdict"], values.get("test", values)["verdict"]} != {Verdict.MET}:
         raise typer.Exit(NOT_MET)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _rule(name: str | None, settings: dict[str, float]) -> Rule | None:
+    """A setting that the rule would ignore is refused."""
+    rule = Rule(name.lower(), **settings) if name else None
+    if unused := sorted(set(settings) - set(rule.settings if rule else ())):
+        raise FaceValError(
+            f"--{unused[0].replace('_', '-')} needs --rule {'f-beta' if unused[0] == 'beta' else 'cost'}."
+        )
+    return rule
 
 
 def _describe(calibration: Calibration) -> None:
     evaluation = calibration.evaluation
     matches = f"{calibration.false_matches:,} of {calibration.impostor_pairs:,} impostor pairs"
     non_matches = f"{calibration.false_non_matches:,} of {calibration.genuine_pairs:,} genuine pairs"
+    non_matches += ", plus failed captures" if calibration.fta else ""
     say_rows(
         [
             ("Source", evaluation.provenance.name),
@@ -68,7 +133,9 @@ def _describe(calibration: Calibration) -> None:
             *text.overall_rows(evaluation),
             ("", ""),
             ("Scenario", f"{calibration.target.title}: {calibration.target}"),
+            *[("", calibration.target.citation)] * bool(calibration.target.source),
             ("Threshold", f"accept when {text.metric_name(evaluation)} >= {number(calibration.threshold)}"),
+            ("Set by", text.origin(calibration)),
             ("Strangers", f"{text.strangers(calibration)} ({matches})"),
             ("Genuine users", f"{text.genuine_users(calibration)} ({non_matches})"),
             ("Rates", ", ".join(f"{name} {value}" for name, value in text.rate_rows(calibration))),

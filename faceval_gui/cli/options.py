@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from faceval_gui.core.presets import DEFAULT_PRESET
+
 SOURCE_HELP = "A folder with one subfolder per person, an .npz of embeddings, a label,score table, or 'sample'."
 
 Model = Annotated[
@@ -17,3 +19,7 @@ Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or 
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cached embeddings.")]
 PairsFile = Annotated[Path | None, Option(metavar="FILE", help="Compare only the pairs in this LFW pairs.txt.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help=f"A scenario or its .toml file. Default: {DEFAULT_PRESET}.")]
+Fmr = Annotated[str | None, Option(metavar="RATE", help="Your own target for strangers accepted.")]
+Fnmr = Annotated[str | None, Option(metavar="RATE", help="Your own target for genuine tries rejected.")]
+EveryGroup = Annotated[bool, Option("--every-group", help="Hold the worst group to the target FMR too.")]

@@ -13,6 +13,7 @@ import typer
 from faceval_gui.core.progress import Progress, Update
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.core.words import printable
+from faceval_gui.outputs.sections import Section
 
 BAD_INPUT = 2
 NOT_MET = 3
@@ -29,9 +30,22 @@ def say_json(values: dict[str, Any]) -> None:
 
 def say_rows(rows: Sequence[tuple[str, str]]) -> None:
     indent = max((len(key) for key, _ in rows), default=0) + 2
-    width = max(shutil.get_terminal_size().columns, indent + 40) if sys.stdout.isatty() else sys.maxsize
+    width = max(_width(), indent + 40)
     for key, value in rows:
         say(textwrap.fill(value, width, initial_indent=key.ljust(indent), subsequent_indent=" " * indent) or key)
+
+
+def say_section(section: Section) -> None:
+    say(f"{section.title}\n{'-' * len(section.title)}")
+    widths = [max(map(len, cells)) for cells in zip(*section.table, strict=True)]
+    for first, *rest in section.table:
+        say("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
+    for words in (section.note, section.lead):
+        say(f"\n{textwrap.fill(words, _width())}")
+
+
+def _width() -> int:
+    return max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else sys.maxsize
 
 
 def say_skipped(skipped: Sequence[Skipped]) -> None:

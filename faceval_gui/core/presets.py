@@ -1,15 +1,16 @@
 """Scenarios: targets kept as TOML files. One of the user's own replaces a shipped one of the same name."""
 
+import re
 import shutil
 import tomllib
 from pathlib import Path
 
 from faceval_gui.core.errors import FaceValError, explained
-from faceval_gui.core.files import RESOURCES, config_folder, read_text
+from faceval_gui.core.files import RESOURCES, config_folder, read_text, replacing
 from faceval_gui.core.target import Target, parse_rate
 
 DEFAULT_PRESET = "door-access"
-KEYS = ("title", "description", "fmr", "fnmr")
+KEYS = ("title", "description", "source", "fmr", "fnmr", "every_group")
 
 
 def user_folder() -> Path:
@@ -35,15 +36,30 @@ def load_preset(name: str | Path) -> Target:
         values = {key.lower(): value for key, value in tomllib.loads(read_text(path, 1)).items()}
     if unknown := sorted(set(values) - set(KEYS)):
         raise FaceValError(f"The preset {path} has an unknown setting '{unknown[0]}'. It may set: {', '.join(KEYS)}.")
-    if "fmr" not in values:
+    rates = [parse_rate(values[key], f"{key} in {path}") if key in values else None for key in ("fmr", "fnmr")]
+    if not any(rates):
         raise FaceValError(f"The preset {path} needs a line such as: fmr = 0.001")
-    return Target(
-        parse_rate(values["fmr"], f"fmr in {path}"),
-        parse_rate(values["fnmr"], f"fnmr in {path}") if "fnmr" in values else None,
-        path.stem.lower(),
-        str(values.get("title", path.stem)),
-        str(values.get("description", "")),
-    )
+    if not isinstance(every_group := values.get("every_group", False), bool):
+        raise FaceValError(f"every_group in {path} must be true or false, without quotes.")
+    title, description, source = (str(values.get(key, "")) for key in ("title", "description", "source"))
+    return Target(rates[0], rates[1], path.stem.lower(), title or path.stem, description, source, every_group)
+
+
+def save_preset(title: str, target: Target) -> Target:
+    """Keep `target`'s rates as a new preset of the user's own, named after its title."""
+    import tomli_w
+
+    name = "-".join(re.findall(r"\w+", title.lower()))
+    if not 0 < len(name) <= 60:
+        raise FaceValError("A preset's name needs between 1 and 60 letters or digits.")
+    if taken := preset_files().get(name):
+        raise FaceValError(f"There is already a preset '{name}', in {taken}. Choose another name.")
+    values = {"title": title.strip(), "fmr": target.fmr, "fnmr": target.fnmr, "every_group": target.every_group}
+    with explained(f"make the folder {user_folder()}"):
+        user_folder().mkdir(parents=True, exist_ok=True)
+    with replacing(user_folder() / f"{name}.toml") as file:
+        tomli_w.dump({key: value for key, value in values.items() if value}, file)
+    return load_preset(name)
 
 
 def editable_copy(name: str) -> Path:
@@ -62,6 +78,7 @@ def choose_target(preset: str | Path | Target | None, fmr: float | str | None, f
         return preset if isinstance(preset, Target) else load_preset(preset or DEFAULT_PRESET)
     if preset is not None:
         raise FaceValError("Give a preset or target rates of your own, not both.")
-    if fmr is None:
-        raise FaceValError("A target FNMR needs a target FMR beside it.")
-    return Target(parse_rate(fmr, "The target FMR"), None if fnmr is None else parse_rate(fnmr, "The target FNMR"))
+    return Target(
+        None if fmr is None else parse_rate(fmr, "The target FMR"),
+        None if fnmr is None else parse_rate(fnmr, "The target FNMR"),
+    )

@@ -22,14 +22,32 @@ def parse_rate(text: str | float, name: str) -> float:
 
 @dataclass(frozen=True)
 class Target:
-    """The most false matches and, if it is set, the most false non-matches. A preset is a target with a name."""
+    """The most false matches, the most false non-matches, or both. A preset is a target with a name."""
 
-    fmr: float
+    fmr: float | None = None
     fnmr: float | None = None
     name: str | None = None
     title: str = "Custom target"
     description: str = ""
+    source: str = ""  # the standard that the figures follow
+    every_group: bool = False  # the FMR must hold in each demographic group too
+
+    def __post_init__(self) -> None:
+        if self.fmr is None and self.fnmr is None:
+            raise FaceValError("A target needs an FMR, an FNMR or both.")
+        for name in ("fmr", "fnmr"):
+            if (rate := getattr(self, name)) is not None:
+                object.__setattr__(self, name, parse_rate(rate, f"The target {name.upper()}"))
+
+    @property
+    def citation(self) -> str:
+        return f"Figures from {self.source}. Meeting them here is no certification." if self.source else ""
 
     def __str__(self) -> str:
-        text = f"at most {one_in(self.fmr, 'stranger')} accepted (FMR {percent(self.fmr)})"
-        return text if self.fnmr is None else f"{text} and {percent(self.fnmr)} of genuine tries rejected (FNMR)"
+        parts = []
+        if self.fmr:
+            where = " in every group" * self.every_group
+            parts.append(f"{one_in(self.fmr, 'stranger')} accepted{where} (FMR {percent(self.fmr)})")
+        if self.fnmr:
+            parts.append(f"{percent(self.fnmr)} of genuine tries rejected (FNMR)")
+        return f"at most {' and '.join(parts)}"

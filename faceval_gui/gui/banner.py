@@ -67,8 +67,8 @@ class Banner(Card):
             self._show("bad", str(self._error), cure or cancel)
         elif cancel:
             self._show("plain", f"{update.step}: {update.detail}" if update.detail else f"{update.step}\u2026", cancel)
-        elif (opened := session.opened) and not session.complete:
-            resume = ("Resume", lambda: session.open(opened.source, opened.pairs))
+        elif session.opened and not session.complete:
+            resume = ("Resume", session.reopen_with)
             self._show(
                 "caution", "Stopped. These curves cover only some of the photos, and cannot be exported.", resume
             )

@@ -20,25 +20,21 @@ class Commands:
             self._session.open(path)
 
     def open_file(self) -> None:
-        kinds = "Embeddings or scores (*.npz *.csv *.tsv *.txt)"
-        if path := prompts.file_to_open(self._parent, "Open embeddings or scores", kinds):
+        if path := prompts.data_file(self._parent):
             self._session.open(path)
 
     def open_sample(self) -> None:
         self._session.open(SAMPLE)
 
     def use_pair_list(self) -> None:
-        if (opened := self._session.opened) and (
-            path := prompts.file_to_open(self._parent, "Pair list", "Text (*.txt)")
-        ):
-            self._session.open(opened.source, path)
+        if path := prompts.file_to_open(self._parent, "Pair list", "Text (*.txt)"):
+            self._session.reopen_with(pairs=path)
 
     def use_all_pairs(self) -> None:
-        if opened := self._session.opened:
-            self._session.open(opened.source)
+        self._session.reopen_with(pairs=None)
 
     def choose_weights(self) -> None:
-        if path := prompts.file_to_open(self._parent, "Choose a weights file", "PyTorch weights (*.pt *.pth)"):
+        if path := prompts.weights(self._parent):
             self._session.use_model(path)
 
     def export_policy(self) -> None:

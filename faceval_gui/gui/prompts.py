@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 
 def folder(parent: QWidget, title: str) -> Path | None:
@@ -14,6 +14,24 @@ def folder(parent: QWidget, title: str) -> Path | None:
 def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     chosen, _ = QFileDialog.getOpenFileName(parent, title, filter=f"{kinds};;All files (*)")
     return Path(chosen) if chosen else None
+
+
+def data_file(parent: QWidget) -> Path | None:
+    return file_to_open(parent, "Open embeddings or scores", "Embeddings or scores (*.npz *.csv *.tsv *.txt)")
+
+
+def weights(parent: QWidget) -> Path | None:
+    return file_to_open(parent, "Choose a weights file", "PyTorch weights (*.pt *.pth)")
+
+
+def words(parent: QWidget, title: str, question: str) -> str | None:
+    answer, accepted = QInputDialog.getText(parent, title, question)
+    return answer if accepted else None
+
+
+def choice(parent: QWidget, title: str, question: str, choices: list[str]) -> str | None:
+    answer, accepted = QInputDialog.getItem(parent, title, question, choices, editable=False)
+    return answer if accepted else None
 
 
 def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.target import Target
 from faceval_gui.gui.jobs import Post, Worker
-from faceval_gui.stats.evaluation import Calibration, Evaluation
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.rates import Rates
+from faceval_gui.stats.rules import Rule
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.evaluate import evaluate
 
@@ -19,6 +22,8 @@ from faceval_gui.workflows.evaluate import evaluate
 class Opening:
     source: str | Path
     pairs: Path | None = None
+    groups: Path | None = None
+    group_by: str | None = None
 
 
 class Session(QObject):
@@ -37,48 +42,66 @@ class Session(QObject):
         self.evaluation: Evaluation | None = None
         self.complete = False  # false while `evaluation` covers only some of the photos
         self.target: Target | None = None
-        self.own_threshold: float | None = None  # None while the threshold follows the target
+        self.rule: Rule | None = None  # None for the target's own
+        self.own_threshold: float | None = None  # None while the threshold follows the rule
         self.rates: Rates | None = None  # at the threshold that every marker shows
         self.calibration: Calibration | None = None  # None unless it is up to date
         self._dragging = False
-        self.loader, self._judge, self.exporter = self._workers = Worker(self), Worker(self), Worker(self)
+        self._workers: list[Worker] = []
+        self.loader, self._judge, self.exporter = self.new_worker(), self.new_worker(), self.new_worker()
         for worker in self._workers:
             worker.failed.connect(self.failed)
+
+    def new_worker(self) -> Worker:
+        """One that is stopped and joined when the session closes."""
+        self._workers.append(Worker(self))
+        return self._workers[-1]
 
     @property
     def can_export(self) -> bool:
         return self.complete and self.calibration is not None and not self.exporter.busy
 
     def open(self, source: str | Path, pairs: Path | None = None) -> None:
+        self._open(Opening(source, pairs))
+
+    def reopen_with(self, **changes: Any) -> None:
+        """What is on show, read again with some of its `Opening` changed."""
+        if self.opened:
+            self._open(replace(self.opened, **changes))
+
+    def _open(self, opening: Opening) -> None:
         """What is on show stays until the new source gives curves, so a failed opening loses nothing."""
-        self.opening = opening = Opening(source, pairs)
-        options = self.options
+        self.opening, options = opening, self.options
 
         def work(post: Post) -> Evaluation:
             def partial(evaluation: Evaluation) -> None:
                 evaluation.prepare()
                 post(lambda: self._show(opening, evaluation, complete=False))
 
-            return evaluate(source, pairs=pairs, on_partial=partial, **vars(options)).prepare()
+            return evaluate(on_partial=partial, **vars(opening), **vars(options)).prepare()
 
         self.loader.start(work, lambda evaluation: self._show(opening, evaluation, complete=True))
-
-    def reopen(self) -> None:
-        if self.opening:
-            self.open(self.opening.source, self.opening.pairs)
 
     def use_model(self, model: Path) -> None:
         self.options = replace(self.options, model=model)
         if self.opening and Path(self.opening.source).is_dir():
-            self.reopen()
+            self._open(self.opening)
 
     def set_target(self, target: Target) -> None:
         self.target = target
         self.target_changed.emit()
         self.set_threshold(None)
 
+    def set_every_group(self, every_group: bool) -> None:
+        if self.target:
+            self.set_target(replace(self.target, every_group=every_group))
+
+    def set_rule(self, rule: Rule | None) -> None:
+        self.rule = rule
+        self.set_threshold(None)
+
     def set_threshold(self, threshold: float | None) -> None:
-        """Judge a threshold of the user's own or, given None, follow the target again."""
+        """Judge a threshold of the user's own or, given None, follow the rule again."""
         self.own_threshold, self._dragging = threshold, False
         self._calibrate()
 
@@ -106,14 +129,15 @@ class Session(QObject):
             self.failed.emit(FaceValError(f"{path} was not written, because the results are still changing."))
 
     def close(self) -> None:
-        """Stop reading and judging, let an export finish, and wait for every thread."""
-        self.loader.abandon()
-        self._judge.abandon()
+        """Stop all other work, let an export finish, and wait for every thread."""
+        for worker in self._workers:
+            if worker is not self.exporter:
+                worker.abandon()
         for worker in self._workers:
             worker.join()
 
     def _show(self, opening: Opening, evaluation: Evaluation, complete: bool) -> None:
-        if opening != self.opened:
+        if not self.opened or opening.source != self.opened.source:
             self.own_threshold, self.rates, self._dragging = None, None, False
         self.opened, self.evaluation, self.complete = opening, evaluation, complete
         self.evaluation_changed.emit()
@@ -124,9 +148,12 @@ class Session(QObject):
 
     def _calibrate(self) -> None:
         evaluation, target, threshold = self.evaluation, self.target, self.own_threshold
+        rule = self.rule if threshold is None else None
         self._set_calibration(None)
         if evaluation and target:
-            self._judge.start(lambda _: evaluation.calibrate(preset=target, threshold=threshold), self._set_calibration)
+            self._judge.start(
+                lambda _: evaluation.calibrate(preset=target, rule=rule, threshold=threshold), self._set_calibration
+            )
 
     def _set_calibration(self, calibration: Calibration | None) -> None:
         self.calibration = calibration

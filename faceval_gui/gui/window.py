@@ -5,18 +5,31 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QMainWindow, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QScrollArea,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from faceval_gui.core.words import printable
+from faceval_gui.gui import tabs
 from faceval_gui.gui.banner import Banner
 from faceval_gui.gui.commands import Commands
 from faceval_gui.gui.data import DataView
 from faceval_gui.gui.plots import RocPlot, ThresholdPlot
 from faceval_gui.gui.readout import ConfusionMatrix, Readout
-from faceval_gui.gui.scenario import ScenarioView, ThresholdView
+from faceval_gui.gui.scenario import ScenarioView
 from faceval_gui.gui.session import Session
+from faceval_gui.gui.threshold import ThresholdView
 from faceval_gui.gui.widgets import button, column
 from faceval_gui.outputs import charts
+from faceval_gui.outputs.sections import identification, likelihood, measures
 from faceval_gui.workflows.embed import ModelOptions
 
 PANEL_LETTERS = 50
@@ -33,6 +46,16 @@ class MainWindow(QMainWindow):
         self.roc = RocPlot(session)
         self.errors = ThresholdPlot(session, charts.error_rates)
         self.scores = ThresholdPlot(session, charts.distributions)
+        self.analyses = {
+            "New people": tabs.ValidationTab(session),
+            "Groups": tabs.GroupsTab(session),
+            "Yearly risk": tabs.RiskTab(session),
+            "1:N search": tabs.plain_tab(session, identification.section),
+            "Compare": tabs.CompareTab(session),
+            "Measures": tabs.plain_tab(session, measures.section),
+            "Likelihood ratios": tabs.plain_tab(session, likelihood.section),
+        }
+        self.tabs = QTabWidget(documentMode=True)
         self.open_folder = button("Open folder\u2026", commands.open_folder)
         self.export_policy = button("Export threshold\u2026", commands.export_policy)
         self.export_report = button("Export PDF\u2026", commands.export_report)
@@ -41,11 +64,12 @@ class MainWindow(QMainWindow):
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._side_panel())
-        layout.addWidget(self._plots(), 1)
+        layout.addWidget(self._work_area(), 1)
         self.setCentralWidget(body)
         self._add_menus()
         self.setWindowTitle("FaceVal")
         self.statusBar()
+        self.setMinimumWidth(1180)
         self.resize(1280, 760)
 
         for signal in (session.calibration_changed, session.exporter.busy_changed):
@@ -70,20 +94,29 @@ class MainWindow(QMainWindow):
         panel.setFixedWidth(max(340, self.fontMetrics().horizontalAdvance("x" * PANEL_LETTERS)))
         return panel
 
+    def _work_area(self) -> QWidget:
+        self.tabs.addTab(self._plots(), "Threshold")
+        for title, view in self.analyses.items():
+            self.tabs.addTab(scroll := QScrollArea(widgetResizable=True), title)
+            scroll.setFrameShape(QFrame.Shape.NoFrame)
+            scroll.setWidget(view)
+            view.setBackgroundRole(view.palette().ColorRole.Base)
+        column(area := QWidget(autoFillBackground=True), self.banner, self.tabs, spacing=6, margin=6).setStretch(1, 1)
+        area.setBackgroundRole(area.palette().ColorRole.Base)
+        return area
+
     def _plots(self) -> QWidget:
         left, right = QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.roc, 1)
+        left.addWidget(self.roc.with_caption(), 1)
         left.addWidget(self.confusion)
-        right.addWidget(self.errors)
-        right.addWidget(self.scores)
-        layout = QGridLayout(area := QWidget(autoFillBackground=True))
-        area.setBackgroundRole(area.palette().ColorRole.Base)
-        layout.addWidget(self.banner, 0, 0, 1, 2)
-        layout.addWidget(self.readout, 1, 0, 1, 2)
+        right.addWidget(self.errors.with_caption(), 1)
+        right.addWidget(self.scores.with_caption(), 1)
+        layout = QGridLayout(area := QWidget())
+        layout.addWidget(self.readout, 0, 0, 1, 2)
         for side, plots in enumerate((left, right)):
-            layout.addLayout(plots, 2, side)
+            layout.addLayout(plots, 1, side)
             layout.setColumnStretch(side, 1)
-        layout.setRowStretch(2, 1)
+        layout.setRowStretch(1, 1)
         return area
 
     def _add_menus(self) -> None:
@@ -102,6 +135,7 @@ class MainWindow(QMainWindow):
         self._all_pairs = add(file, "Compare &all pairs", commands.use_all_pairs)
         add(file, "Choose &weights file\u2026", commands.choose_weights)
         add(file, "Edit this s&cenario's file", self.scenario.edit)
+        add(file, "Save these targets as a sce&nario\u2026", self.scenario.save)
         file.addSeparator()
         self._exports = [
             add(file, "Export &threshold\u2026", commands.export_policy, "Ctrl+E"),

@@ -1,12 +1,11 @@
 """What each chart shows, apart from how it is drawn. The window and the report both draw these."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from faceval_gui.core.words import number, rounded
+from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.text import metric_name
 from faceval_gui.stats.comparisons import Floats
 from faceval_gui.stats.evaluation import Evaluation
@@ -14,52 +13,21 @@ from faceval_gui.stats.evaluation import Evaluation
 # From Okabe and Ito's colour-blind-safe set.
 GENUINE = "#0072b2"
 IMPOSTOR = "#d55e00"
+COLOURS = (GENUINE, IMPOSTOR, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#666666")
 MARKER = "#222222"
 IMPOSTOR_TEXT = "#b44f00"  # dark enough to read
 
 
 @dataclass(frozen=True)
-class Axis:
-    """Positions along it are the values themselves or, on a `log_rate` axis, their logarithms."""
-
-    label: str
-    low: float
-    high: float
-    kind: Literal["plain", "rate", "log_rate"] = "plain"
-
-    def position(self, values: Floats | float) -> Floats:
-        """A logarithm has no zero: no errors at all is put at the axis's low end."""
-        return np.log10(np.maximum(values, self.low)) if self.kind == "log_rate" else np.asarray(values, float)
-
-    def value(self, position: float) -> float:
-        if self.kind != "log_rate":
-            return position
-        return 0.0 if position <= self.span[0] else float(10 ** min(position, 0))
-
-    @property
-    def span(self) -> tuple[float, float]:
-        return float(self.position(self.low)), float(self.position(self.high))
-
-    def tick_label(self, position: float) -> str:
-        if self.kind == "plain":
-            return f"{round(position, 12) + 0.0:g}"
-        rate = 10.0**position if self.kind == "log_rate" else round(position, 12) + 0.0
-        return f"{number(rounded(100 * rate, 6))}%"
-
-    @property
-    def decades(self) -> list[int]:
-        return list(range(math.ceil(self.span[0]), 1))
-
-
-@dataclass(frozen=True)
 class Series:
-    """`x` and `y` are positions. A `filled` series is a histogram's outline."""
+    """`x` and `y` are positions. `filled` is a histogram's outline, and a `band` runs from `y` up to `y_high`."""
 
     name: str
     colour: str
     x: Floats
     y: Floats
-    filled: bool = False
+    style: Literal["line", "dashed", "filled", "band", "dots"] = "line"
+    y_high: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -90,20 +58,28 @@ def error_rates(evaluation: Evaluation) -> Chart:
             ("FRR", GENUINE, curve.frr),
         )
     ]
-    return Chart("Errors at each threshold", _score_axis(evaluation, "Threshold"), y, series)
+    return Chart("Errors at each threshold", score_axis(evaluation, "Threshold"), y, series)
 
 
 def distributions(evaluation: Evaluation) -> Chart:
     shares = evaluation.distributions
     series = [
-        Series(name, colour, np.repeat(shares.edges, 2), np.pad(np.repeat(share, 2), 1), filled=True)
+        Series(name, colour, np.repeat(shares.edges, 2), np.pad(np.repeat(share, 2), 1), "filled")
         for name, colour, share in (("Strangers", IMPOSTOR, shares.impostor), ("Same person", GENUINE, shares.genuine))
     ]
     y = Axis("Share of pairs", 0, 1.08 * float(max(shares.impostor.max(), shares.genuine.max())), "rate")
-    return Chart("Score distributions", _score_axis(evaluation, "Score"), y, series)
+    return Chart("Score distributions", score_axis(evaluation, "Score"), y, series)
 
 
-def _score_axis(evaluation: Evaluation, label: str) -> Axis:
+def dot(x: Floats | float, y: Floats | float, colour: str = MARKER) -> Series:
+    return Series("", colour, np.atleast_1d(x), np.atleast_1d(y), "dots")
+
+
+def fmr_axis(evaluation: Evaluation) -> Axis:
+    return Axis("Strangers accepted (FMR)", 0.4 / evaluation.impostor_pairs, 1, "log_rate")
+
+
+def score_axis(evaluation: Evaluation, label: str) -> Axis:
     thresholds, metric = evaluation.curve.thresholds, metric_name(evaluation)
     return Axis(label if metric == "score" else f"{label} ({metric})", float(thresholds[0]), float(thresholds[-1]))
 

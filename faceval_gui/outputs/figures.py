@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from faceval_gui.outputs.charts import MARKER, Chart
 
@@ -20,7 +19,7 @@ def svg(
     plot = figure.subplots()
     for series in chart.series:
         plot.plot(series.x, series.y, color=series.colour, label=series.name, linewidth=1.4)
-        if series.filled:
+        if series.style == "filled":
             plot.fill_between(series.x, series.y, color=series.colour, alpha=0.25, linewidth=0)
     if line is not None:
         plot.axvline(line, color=MARKER, linestyle="--", linewidth=1, label="Threshold")
@@ -29,9 +28,7 @@ def svg(
     plot.set(xlim=chart.x.span, ylim=chart.y.span)
     for drawn, axis in ((plot.xaxis, chart.x), (plot.yaxis, chart.y)):
         drawn.set_label_text(axis.label, fontsize=9)
-        drawn.set_major_formatter(FuncFormatter(lambda position, _, axis=axis: axis.tick_label(position)))
-        if axis.kind == "log_rate":
-            drawn.set_major_locator(FixedLocator(axis.decades, nbins=8))
+        drawn.set_ticks(ticks := axis.ticks(9), [axis.tick_label(tick) for tick in ticks])
     plot.tick_params(labelsize=8)
     plot.set_axisbelow(True)
     plot.grid(color="#e4e4e4", linewidth=0.6)

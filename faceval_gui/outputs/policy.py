@@ -7,7 +7,7 @@ from pathlib import Path
 from faceval_gui.core.files import replacing
 from faceval_gui.core.version import VERSION
 from faceval_gui.outputs.summary import decision, measured
-from faceval_gui.stats.evaluation import Calibration
+from faceval_gui.stats.calibration import Calibration
 
 FORMAT_VERSION = 1
 

@@ -9,7 +9,7 @@ from faceval_gui.core.files import RESOURCES, replacing
 from faceval_gui.core.version import VERSION
 from faceval_gui.core.words import number, percent, printable
 from faceval_gui.outputs import charts, text
-from faceval_gui.stats.evaluation import Calibration
+from faceval_gui.stats.calibration import Calibration
 
 FIGURE_INCHES = (6.7, 2.75)
 
@@ -35,9 +35,9 @@ def _content(calibration: Calibration) -> dict[str, Any]:
         "heading": calibration.verdict.heading,
         "sentence": calibration.sentence,
         "decision": [
-            ("Scenario", printable(f"{target.title}: {target}")),
+            ("Scenario", printable(f"{target.title}: {target}. {target.citation}")),
             ("Rule", f"Accept when {text.metric_name(evaluation)} \u2265 {number(calibration.threshold)}"),
-            ("Set by", "FaceVal, with a margin for new people" if calibration.chosen else "The user"),
+            ("Set by", text.origin(calibration)),
             ("On this data", f"{text.strangers(calibration)}. {text.genuine_users(calibration)}."),
             ("Without a margin", text.without_margin(calibration)),
         ],
@@ -45,7 +45,7 @@ def _content(calibration: Calibration) -> dict[str, Any]:
             ["", "Target", "Measured", "95% upper bound", "With failed captures"],
             [
                 "Strangers accepted (FMR)",
-                percent(target.fmr),
+                "not set" if target.fmr is None else percent(target.fmr),
                 text.fmr(calibration),
                 percent(calibration.fmr_bound, up=True),
                 f"FAR {text.far(calibration)}",

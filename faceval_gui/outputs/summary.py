@@ -3,8 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from faceval_gui.stats.evaluation import Calibration
-from faceval_gui.stats.guarantee import CONFIDENCE
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.evidence import CONFIDENCE
+from faceval_gui.stats.rates import Rates
+
+
+def rate_values(rates: Rates) -> dict[str, Any]:
+    counts = "genuine_pairs", "impostor_pairs", "false_matches", "false_non_matches", "true_matches", "true_non_matches"
+    return {name: getattr(rates, name) for name in ("threshold", *counts, "fmr", "fnmr", "fta", "far", "frr")}
 
 
 def measured(calibration: Calibration) -> dict[str, Any]:
@@ -13,17 +19,14 @@ def measured(calibration: Calibration) -> dict[str, Any]:
     values: dict[str, Any] = {
         "people": evaluation.people,
         "photos": evaluation.provenance.photos,
-        "genuine_pairs": evaluation.genuine_pairs,
-        "impostor_pairs": evaluation.impostor_pairs,
         "auc": evaluation.auc,
         "eer": evaluation.eer,
     }
-    for name in ("fmr", "fnmr", "fta", "far", "frr", "fmr_bound", "fnmr_bound"):
+    values |= rate_values(calibration)
+    for name in ("fmr_bound", "fnmr_bound", "fmr_interval", "fnmr_interval", "accuracy", "precision", "recall", "f1"):
         values[name] = getattr(calibration, name)
     values["confidence"] = CONFIDENCE
     values["bounds_assume"] = "independent people" if evaluation.people else "independent pairs"
-    for name in ("false_matches", "false_non_matches", "true_matches", "true_non_matches"):
-        values[name] = getattr(calibration, name)
     if evaluation.fold_accuracies:
         values |= {"fold_accuracy": evaluation.fold_accuracy, "fold_accuracies": list(evaluation.fold_accuracies)}
     return values
@@ -37,8 +40,8 @@ def decision(calibration: Calibration) -> dict[str, Any]:
         "metric": provenance.metric,
         "operator": ">=",
         "pipeline": provenance.pipeline and asdict(provenance.pipeline),
-        "target": {"preset": target.name, "fmr": target.fmr, "fnmr": target.fnmr},
-        "threshold_set_by": "target" if calibration.chosen else "user",
+        "target": {"preset": target.name, "fmr": target.fmr, "fnmr": target.fnmr, "every_group": target.every_group},
+        "rule": calibration.rule and {"name": calibration.rule.name, **calibration.rule.settings},
         "verdict": calibration.verdict.value,
         "explanation": calibration.sentence,
         "from_sample": provenance.is_sample,

@@ -1,7 +1,9 @@
 """Results in plain words, the same in the window, the terminal and the report."""
 
 from faceval_gui.core.words import counted, number, one_in, percent
-from faceval_gui.stats.evaluation import Calibration, Evaluation
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.evidence import Interval
 from faceval_gui.stats.rates import Rates
 
 Rows = list[tuple[str, str]]
@@ -54,9 +56,35 @@ def bounds(calibration: Calibration) -> str:
     )
 
 
+def interval(ends: Interval) -> str:
+    high = percent(ends.high, up=True)
+    return f"{percent(ends.low, up=False)} to {high}" if ends.low else f"up to {high}"
+
+
+def rates_with_intervals(calibration: Calibration) -> list[str]:
+    return [
+        fmr(calibration),
+        interval(calibration.fmr_interval),
+        fnmr(calibration),
+        interval(calibration.fnmr_interval),
+    ]
+
+
+def origin(calibration: Calibration) -> str:
+    """How the threshold was arrived at."""
+    if not (rule := calibration.rule):
+        return "Given by the user"
+    if calibration.stand_in:
+        side = "above every stranger's" if rule.name == "fmr" else "below every genuine"
+        return f"A stand-in, {side} score in this data, until there is enough to support the target"
+    return f"{rule}, with a margin for new people" if rule.name in ("fmr", "fnmr") else f"{rule}, on this data"
+
+
 def without_margin(calibration: Calibration) -> str:
     observed = calibration.observed
-    return f"{number(observed.threshold)} (FNMR {fnmr(observed)}) just meets the target FMR on this data alone"
+    return (
+        f"{number(observed.threshold)} gives FMR {fmr(observed)} and FNMR {fnmr(observed)} on this data, but no promise"
+    )
 
 
 def data_rows(evaluation: Evaluation) -> Rows:

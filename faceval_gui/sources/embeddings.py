@@ -43,10 +43,10 @@ class Embeddings:
         if self.vectors.ndim != 2:
             raise FaceValError(f"{name} needs one row of numbers per photo, but has shape {self.vectors.shape}.")
         self.name, self.pipeline, self.skipped = name, pipeline, tuple(skipped)
-        self.identities = self._per_row("identities", np.asarray(identities).astype(str))
-        self.paths = None if paths is None else self._per_row("paths", np.asarray(paths).astype(str))
+        self.identities = self._per_row("identities", identities)
+        self.paths = None if paths is None else self._per_row("paths", paths)
         self.details = dict(details or {})
-        unnamed = np.isin(self.identities, ("", "nan", "None"))
+        unnamed = self.identities == ""
         if unnamed.any():
             raise FaceValError(f"Row {unnamed.argmax()} of {name} (counting from 0) has no identity.")
         squares = np.einsum("ij,ij->i", self.vectors, self.vectors)
@@ -101,7 +101,12 @@ class Embeddings:
             name=path.name,
         )
 
-    def _per_row(self, what: str, values: NDArray[np.str_]) -> NDArray[np.str_]:
+    def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
+        with explained(f"read the {what} in {self.name} as text", ValueError, TypeError):
+            raw = np.asarray(given)
+            values = np.strings.decode(raw, "utf-8") if raw.dtype.kind == "S" else raw.astype(str)
+        if raw.dtype.kind in "fO":
+            values[(raw != raw) | np.equal(raw.astype(object), np.array(None))] = ""
         if values.shape not in ((len(self),), (len(self), 1)):
             raise FaceValError(f"{self.name} has {len(self):,} vectors, but its {what} have shape {values.shape}.")
         return values.ravel()
@@ -118,7 +123,13 @@ def _read_arrays(path: Path) -> dict[str, NDArray[Any]]:
                     f"{path} needs arrays named 'embeddings' and 'identities', but holds: {', '.join(file) or 'none'}."
                 )
             arrays = {}
-            for key in set(file) & {"embeddings", "identities", "paths", "faceval", *DETAILS}:
+            for key in set(file) & {
+                "embeddings",
+                "identities",
+                "paths",
+                "faceval",
+                *(DETAILS if "faceval" in file else ()),
+            }:
                 try:
                     arrays[key] = file[key]
                 except ValueError as error:

@@ -67,7 +67,7 @@ def list_photos(root: Path, progress: Progress) -> PhotoFolder:
                 name, path = entry.name.lower(), prefix + entry.name
                 if name.startswith(".") or name in CLUTTER:
                     continue
-                if entry.is_dir():
+                if os.path.isdir(entry):  # noqa: PTH112 (entry.is_dir() raises on a link to itself)
                     this = os.stat(entry.path)  # noqa: PTH116 (on Windows, entry.stat() has no file number)
                     if not (this.st_ino and any(os.path.samestat(this, other) for other in above)):
                         waiting.append((f"{path}/", (*above, this)))

@@ -66,6 +66,12 @@ def read_pairs(path: Path) -> PairList:
         if len(pairs) != count * size:
             raise FaceValError(f"{path} lists {len(pairs):,} pairs, but its first line promises {count * size:,}.")
         folds = np.arange(len(pairs)) // size if count > 1 else None
+        same = np.reshape([first[0] == second[0] for first, second in pairs], (count, size)).sum(1)
+        if (uneven := same != size // 2).any():
+            raise FaceValError(
+                f"Fold {uneven.argmax() + 1} of {path} has {same[uneven][0]:,} same-person pairs, "
+                f"but the first line promises {size // 2:,}."
+            )
     return PairList(path, pairs, [number for number, _ in rows], folds)
 
 

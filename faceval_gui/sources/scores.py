@@ -1,24 +1,20 @@
 """Scores from another system: two arrays, or a table with `label` and `score` columns."""
 
-import io
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
-from faceval_gui.core.files import read_text
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.sources.tables import read_table
 from faceval_gui.stats.comparisons import Floats
 
-LIMIT_MB = 4_000
 LARGEST_SCORE = 1e30
 GENUINE = ("1", "1.0", "true", "yes", "same", "genuine")
 IMPOSTOR = ("0", "0.0", "-1", "-1.0", "false", "no", "different", "impostor", "imposter")
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
-HEADER = re.compile(r"^(?=.*\blabel\b)(?=.*\bscore\b).*?([,;\t|]).*$", re.IGNORECASE | re.MULTILINE)
 
 
 class Scores:
@@ -31,11 +27,14 @@ class Scores:
         self, *, genuine: ArrayLike, impostor: ArrayLike, name: str = "scores", skipped: Sequence[Skipped] = ()
     ) -> None:
         self.name, self.skipped = name, tuple(skipped)
+        self.labels: NDArray[np.bool_] | None = None  # in a table's own order
         self.genuine, self.impostor = self._numbers("genuine", genuine), self._numbers("impostor", impostor)
 
     def _numbers(self, kind: str, values: ArrayLike) -> Floats:
         with explained(f"read the {kind} scores as numbers", ValueError, TypeError):
-            scores = np.asarray(values)
+            scores = (
+                values.astype(float).filled(np.nan) if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+            )
             scores = scores if scores.dtype == np.float32 else scores.astype(np.float64, copy=False)
         if scores.ndim != 1:
             raise FaceValError(f"The {kind} scores must be a flat list, but have shape {scores.shape}.")
@@ -47,30 +46,13 @@ class Scores:
 def read_scores(path: Path) -> Scores:
     import polars as pl
 
-    text = read_text(path, LIMIT_MB).replace("\r\n", "\n").replace("\r", "\n")
-    header = HEADER.search("\n".join(line[:2_000] for line in text[:100_000].split("\n")))
-    if not header:
-        raise FaceValError(f"{path} needs a header row that names a 'label' and a 'score' column, such as: label,score")
-    above = header.string.count("\n", 0, header.start())
-    with explained(f"read {path} as a table", pl.exceptions.PolarsError):
-        table = pl.read_csv(
-            io.StringIO(text), separator=header[1], skip_lines=above, has_header=False, infer_schema=False
-        )
-
-    names = [(name or "").strip().strip('"').lower() for name in table.row(0)]
-    for wanted in ("label", "score"):
-        if names.count(wanted) != 1:
-            raise FaceValError(f"{path} needs exactly one column named '{wanted}', but has: {', '.join(names)}.")
-    cells = {name: pl.nth(names.index(name)).fill_null("").str.strip_chars() for name in ("label", "score")}
-    rows = table.select(**cells).with_row_index("line", above + 1).slice(1)
-    rows = rows.filter((pl.col("label") != "") | (pl.col("score") != ""))
+    wanted = "a 'label' and a 'score' column, such as: label,score"
+    rows = read_table(path, {"label", "score"}.issubset, wanted).rows("label", "score")
     label, score = pl.col("label").str.to_lowercase(), pl.col("score")
 
     def refuse(wrong: pl.Expr, column: str, advice: str) -> None:
         if len(found := rows.filter(wrong).head(1)):
-            raise FaceValError(
-                f"Line {found['line'][0]} of {path} has the {column} '{found[column][0][:40]}'. {advice}"
-            )
+            raise FaceValError(f"Line {found['#'][0]} of {path} has the {column} '{found[column][0][:40]}'. {advice}")
 
     refuse(~label.is_in(GENUINE + IMPOSTOR), "label", "Use 1 for the same person and 0 for different people.")
     rows = rows.with_columns(value=score.cast(pl.Float64, strict=False))
@@ -90,5 +72,7 @@ def read_scores(path: Path) -> Scores:
     refuse(pl.col("value").is_infinite(), "score", "Scores must be finite.")
 
     values, genuine = rows["value"].to_numpy(), rows.select(label.is_in(GENUINE)).to_series().to_numpy()
-    skipped = [Skipped(f"line {line}", "no score") for line in rows["line"].to_numpy()[np.isnan(values)]]
-    return Scores(genuine=values[genuine], impostor=values[~genuine], name=path.name, skipped=skipped)
+    skipped = [Skipped(f"line {line}", "no score") for line in rows["#"].to_numpy()[np.isnan(values)]]
+    scores = Scores(genuine=values[genuine], impostor=values[~genuine], name=path.name, skipped=skipped)
+    scores.labels = genuine
+    return scores

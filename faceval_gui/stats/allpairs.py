@@ -3,15 +3,16 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.stats.blocks import LEFT_OUT, Blocks
-from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, raised_to, require_both_kinds
+from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, placements, raised_to, require_both_kinds
 
 TAIL_SHARE = 0.015
 TAIL_LEAST = 50_000
 TAIL_MOST = 4_000_000
+BULK_SAMPLE = 60_000
 MOST_GENUINE_PAIRS = 100_000_000
 GRID = np.arange(-1001, 1002) / 1000
 
@@ -105,18 +106,46 @@ class AllPairs(Comparisons):
         if threshold > self.floor:
             return super().false_match_load(threshold, weights)
         least = max(raised_to(threshold, self._knots), self._knots[0])
-        ordered = weights[self.blocks.order].astype(np.float32)
+        return self.blocks.load(lambda block: (block >= least).astype(np.float32), weights, self._wide)
 
-        def tally(block: Floats, row: int, column: int) -> list[tuple[int, Floats]]:
-            block[:] = block >= least
-            rows, columns = block.shape
-            return [(row, block @ ordered[column : column + columns]), (column, ordered[row : row + rows] @ block)]
+    def placement_load(self) -> Floats:
+        """Scores are rounded to about 0.00003 for this. It serves only to estimate a variance."""
+        steps = 2**15
+        table = placements(self.genuine_scores, np.arange(-2 * steps, 2 * steps) / steps).astype(np.float32)
+        table[0] = 0  # for the entries that are left out
 
-        load = np.zeros(len(weights))
-        for parts in self.blocks.map(tally, self._wide):
-            for first, sums in parts:
-                load[self.blocks.order[first : first + len(sums)]] += sums
-        return load * weights
+        def shares(block: Floats) -> Floats:
+            return table.take((block * steps + (2 * steps + 0.5)).astype(np.intp))
+
+        return self.blocks.load(shares, np.ones(len(self.blocks.order)), self._wide)
+
+    def impostor_moments(self) -> tuple[float, float]:
+        """Sums over all pairs follow from the vectors alone, with no pass over the pairs."""
+        unit, genuine = self.blocks.unit.astype(float), self.genuine_scores.astype(float)
+        lengths = np.einsum("ij,ij->i", unit, unit)
+        total = ((unit.sum(0) ** 2).sum() - lengths.sum()) / 2 - genuine.sum()
+        squares = (((unit.T @ unit) ** 2).sum() - lengths @ lengths) / 2 - genuine @ genuine
+        mean = float(total / self.impostor_pairs)
+        return mean, max(0.0, float(squares / self.impostor_pairs) - mean**2)
+
+    def grouped_impostors(self) -> tuple[Floats, Floats]:
+        (scores, counts), between = super().grouped_impostors(), -np.diff(self._counts)
+        return np.append((self._knots[:-1] + self._knots[1:]) / 2, scores), np.append(between, counts)
+
+    def among(self, photos: NDArray[np.bool_], name: str) -> "AllPairs":
+        assert self.people is not None
+        vectors = self.blocks.unit[np.argsort(self.blocks.order)[photos]]
+        return AllPairs(vectors, np.unique(self.people[photos], return_inverse=True)[1], name)
+
+    @cached_property
+    def impostor_sample(self) -> tuple[Pairs, Floats]:
+        """With pairs drawn at random from below the tail."""
+        (high, stands_for), low = super().impostor_sample, self.blocks.random_impostors(BULK_SAMPLE)
+        low = low[low.scores <= self.floor]
+        assert high.photos is not None and low.photos is not None
+        each = (self.impostor_pairs - len(self.tail)) / max(1, len(low))
+        pairs = Pairs(np.append(high.scores, low.scores), np.hstack([high.photos, low.photos]))
+        return pairs, np.append(stands_for, np.full(len(low), each))
 
     @cached_property
     def person_pairs(self) -> int:

@@ -26,6 +26,12 @@ def make_unit(vectors: Floats) -> Floats:
     return vectors
 
 
+def pair_scores(unit: Floats, rows: Ints) -> Floats:
+    """The cosine of each pair in `rows` [2, n]."""
+    chunks = np.array_split(rows, 1 + rows.shape[1] // 512, axis=1)
+    return np.concatenate([np.einsum("ij,ij->i", unit[first], unit[second]) for first, second in chunks])
+
+
 class Blocks:
     """Photos are put in order of person, so that a block's genuine pairs lie next to the diagonal.
 
@@ -57,6 +63,26 @@ class Blocks:
         rows, columns = np.random.default_rng(0).integers(len(self.unit), size=(2, 384))
         scores: Floats = (self.unit[rows] @ self.unit[columns].T)[self._ends[rows, None] != self._ends[columns]]
         return scores
+
+    def random_impostors(self, draws: int) -> Pairs:
+        """The impostor pairs among a fixed random sample of pairs, each drawn independently."""
+        rows = np.random.default_rng(0).integers(len(self.unit), size=(2, draws))
+        rows = rows[:, self._ends[rows[0]] != self._ends[rows[1]]]
+        return Pairs(pair_scores(self.unit, rows), self.order[rows])
+
+    def load(self, value: Callable[[Floats], Floats], weights: Floats, wide: int) -> Floats:
+        """Per photo, the sum over its impostor pairs of `value(score)` times both photos' `weights`."""
+        ordered = weights[self.order].astype(np.float32)
+
+        def tally(block: Floats, row: int, column: int) -> list[tuple[int, Floats]]:
+            values, (rows, columns) = value(block), block.shape
+            return [(row, values @ ordered[column : column + columns]), (column, ordered[row : row + rows] @ values)]
+
+        load = np.zeros(len(weights))
+        for parts in self.map(tally, wide):
+            for first, sums in parts:
+                load[self.order[first : first + len(sums)]] += sums
+        return load * weights
 
     def map(self, work: Callable[[Floats, int, int], T], wide: int = 1) -> Iterator[T]:
         """Call `work(block, first_row, first_column)` on every core. It may overwrite the block, but not keep it.

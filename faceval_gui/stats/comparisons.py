@@ -13,6 +13,8 @@ from faceval_gui.core.errors import FaceValError
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
+SAMPLED_WHOLE = 8_000  # the highest impostor pairs, which `impostor_sample` never thins
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -34,6 +36,23 @@ def raised_to(thresholds: ArrayLike, like: Floats) -> Floats:
     with np.errstate(over="ignore"):
         near = wanted.astype(like.dtype)
         return np.where(near < wanted, np.nextafter(near, np.inf), near)
+
+
+def placements(ascending: Floats, scores: Floats) -> Floats:
+    """The share of `ascending` that each score is above, with ties counting half."""
+    order, result = np.argsort(scores), np.empty(len(scores))  # sorted keys are searched several times as fast
+    result[order] = np.searchsorted(ascending, keys := scores[order]) + np.searchsorted(ascending, keys, "right")
+    return result / (2 * len(ascending))
+
+
+def grouped(ascending: Floats) -> tuple[Floats, Floats]:
+    """(mean scores, counts) of at most about 20,000 runs. The runs are shortest at the ends, where errors are."""
+    if not len(ascending):
+        return np.empty(0), np.empty(0)
+    from_an_end = np.geomspace(1, len(ascending), 10_000).astype(int)
+    starts = np.unique(np.append(from_an_end - 1, len(ascending) - from_an_end))
+    counts = np.diff(starts, append=len(ascending)).astype(float)
+    return np.add.reduceat(ascending, starts, dtype=float) / counts, counts
 
 
 def count_below(ascending: Floats, thresholds: ArrayLike) -> Ints:
@@ -98,6 +117,36 @@ class Comparisons:
         """The part of `impostor_load` that `threshold` accepts."""
         return by_photo(self.ranked_tail[: int(self.false_matches(threshold))], weights)
 
+    def placement_load(self) -> Floats:
+        """Per photo, the sum over its impostor pairs of the share of genuine pairs that they outscore."""
+        assert self.people is not None and self.tail.photos is not None
+        shares = placements(self.genuine_scores, self.tail.scores)
+        return np.bincount(self.tail.photos.ravel(), np.tile(shares, 2), len(self.people))
+
+    def impostor_moments(self) -> tuple[float, float]:
+        """The impostor scores' mean and variance."""
+        return float(self.tail_scores.mean(dtype=float)), float(self.tail_scores.var(dtype=float))
+
+    def grouped_impostors(self) -> tuple[Floats, Floats]:
+        return grouped(self.tail_scores)
+
+    def among(self, photos: NDArray[np.bool_], name: str) -> "Comparisons":
+        """The pairs whose photos are both chosen, with those photos and their people numbered afresh."""
+        assert self.people is not None and self.genuine.photos is not None and self.tail.photos is not None
+        number, kept = np.cumsum(photos) - 1, []
+        for scores, both in ((self.genuine.scores, self.genuine.photos), (self.tail.scores, self.tail.photos)):
+            inside = photos[both[0]] & photos[both[1]]
+            kept.append(Pairs(scores[inside], number[both[:, inside]]))
+        require_both_kinds(name, *map(len, kept))
+        return Comparisons(kept[0], kept[1], np.unique(self.people[photos], return_inverse=True)[1])
+
+    @cached_property
+    def impostor_sample(self) -> tuple[Pairs, Floats]:
+        """Impostor pairs, and how many each stands for. A pair's chance of being here falls with its rank."""
+        stands_for = np.maximum(1, np.arange(len(self.tail)) / SAMPLED_WHOLE)
+        kept = np.random.default_rng(0).random(len(self.tail)) * stands_for < 1
+        return self.ranked_tail[kept], stands_for[kept]
+
     @cached_property
     def ranked_tail(self) -> Pairs:
         """Highest first."""
@@ -108,7 +157,8 @@ class Comparisons:
         """How many different pairs of people the impostor pairs come from."""
         assert self.people is not None and self.tail.photos is not None
         first, second = self.people[self.tail.photos].astype(np.int64)
-        return len(np.unique(np.minimum(first, second) * len(self.people) + np.maximum(first, second)))
+        couples = np.sort(np.minimum(first, second) * len(self.people) + np.maximum(first, second))
+        return 1 + int(np.count_nonzero(np.diff(couples)))
 
 
 def by_photo(pairs: Pairs, weights: Floats) -> Floats:

@@ -1,31 +1,37 @@
-"""An evaluation of one system on one set of pairs, and a threshold calibrated on it."""
+"""An evaluation of one system on one set of pairs."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.provenance import Provenance, Skipped
 from faceval_gui.core.target import Target
-from faceval_gui.stats import curves, thresholds
+from faceval_gui.stats import curves, measures
+from faceval_gui.stats.calibration import Calibration, calibrated
 from faceval_gui.stats.comparisons import Comparisons
 from faceval_gui.stats.guarantee import Guarantee
 from faceval_gui.stats.rates import Rates, rates_at
-from faceval_gui.stats.verdict import Verdict, judge
+from faceval_gui.stats.rules import Rule
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`fta` is the share of attempts that gave no usable face."""
+    """`fta` is the share of attempts that gave no usable face. `identities` and `paths` have one entry per photo."""
 
     comparisons: Comparisons = field(repr=False)
     provenance: Provenance = field(default_factory=Provenance, repr=False)
     fta: float = 0.0
     fold_accuracies: tuple[float, ...] = ()
+    identities: NDArray[np.str_] | None = field(default=None, repr=False)
+    paths: NDArray[np.str_] | None = field(default=None, repr=False)
+    groups: "Groups | None" = field(default=None, repr=False)
 
     @property
     def genuine_pairs(self) -> int:
@@ -56,6 +62,14 @@ class Evaluation:
         return curves.eer(self.comparisons)
 
     @cached_property
+    def average_precision(self) -> float:
+        return measures.average_precision(self.comparisons)
+
+    @cached_property
+    def d_prime(self) -> float | None:
+        return measures.d_prime(self.comparisons)
+
+    @cached_property
     def curve(self) -> curves.Curve:
         return curves.curve(self.comparisons, self.fta)
 
@@ -83,50 +97,61 @@ class Evaluation:
         inside = min(max(threshold, self.curve.thresholds[0]), self.curve.thresholds[-1])
         return float(self.comparisons.ready_near(round(float(inside), self.curve.decimals))) + 0.0
 
+    def among(self, photos: NDArray[np.bool_], name: str = "A share of the people") -> "Evaluation":
+        """The pairs whose photos are both chosen. `name` is for the error raised if one kind of pair is missing."""
+        part = Evaluation(
+            self.comparisons.among(photos, name),
+            replace(self.provenance, photos=int(photos.sum())),
+            self.fta,
+            identities=None if self.identities is None else self.identities[photos],
+            paths=None if self.paths is None else self.paths[photos],
+        )
+        return part.grouped(self.groups.attribute, self.groups.labels[photos]) if self.groups else part
+
+    def grouped(
+        self, attribute: str, labels: NDArray[np.str_], failures: Mapping[str, int] | None = None
+    ) -> "Evaluation":
+        """With a group for each photo, or "" for none. `failures` counts each group's photos that gave no face."""
+        members, too_small, plain = {}, [], replace(self, groups=None)
+        for name in sorted({*labels.tolist(), *(failures or {})} - {""}):
+            try:
+                member = plain.among(labels == name)
+            except FaceValError:
+                too_small.append(name)
+                continue
+            if failures is not None:
+                failed = failures.get(name, 0)
+                member = replace(member, fta=failed / (failed + int((labels == name).sum())))
+            members[name] = member
+        return replace(self, groups=Groups(attribute, labels, members, tuple(too_small)))
+
     def calibrate(
         self,
         *,
         preset: str | Path | Target | None = None,
         fmr: float | str | None = None,
         fnmr: float | str | None = None,
+        rule: str | Rule | None = None,
         threshold: float | None = None,
-    ) -> "Calibration":
-        """Choose the threshold for a `preset` (by default `door-access`), or for a target `fmr` and optional `fnmr`.
+        every_group: bool = False,
+    ) -> Calibration:
+        """Choose a threshold, and judge it against a `preset` (by default `door-access`) or your `fmr` and `fnmr`.
 
-        With `threshold`, judge that one against the target instead.
+        It is chosen to hold the target FMR (or, given only `fnmr`, that) on new people, unless there is another
+        `rule` or a `threshold` of your own. With `every_group`, the target FMR applies to each group as well.
         """
         target = choose_target(preset, fmr, fnmr)
-        chosen = threshold is None
-        rates = self.at(self.guarantee.threshold_for(target.fmr) if threshold is None else threshold)
-        matches = self.guarantee.false_matches(rates.threshold)
-        non_matches = self.guarantee.false_non_matches(rates.threshold)
-        judgement = judge(rates, target, matches, non_matches, self.people, chosen)
-        return Calibration(
-            **vars(rates),
-            evaluation=self,
-            target=target,
-            chosen=chosen,
-            fmr_bound=matches.upper(),
-            fnmr_bound=non_matches.upper(),
-            observed=self.at(thresholds.at_fmr(self.comparisons, target.fmr)),
-            **vars(judgement),
-        )
+        if threshold is not None and rule is not None:
+            raise FaceValError("Give a rule or a threshold of your own, not both.")
+        if not isinstance(rule, Rule):
+            rule = Rule(rule or ("fmr" if target.fmr else "fnmr"))
+        target = replace(target, every_group=True) if every_group else target
+        return calibrated(self, target, rule if threshold is None else threshold)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Calibration(Rates):
-    """The rates at a threshold, their 95% upper bounds for new people, and the verdict against a target."""
-
-    evaluation: Evaluation = field(repr=False)
-    target: Target
-    chosen: bool  # by FaceVal, rather than given by the user
-    fmr_bound: float
-    fnmr_bound: float
-    observed: Rates  # at the threshold that only just meets the target FMR on this data, with no margin
-    verdict: Verdict
-    sentence: str
-    more_needed: int | None
-
-    @property
-    def fmr_supported(self) -> bool:
-        return self.fmr_bound <= self.target.fmr
+@dataclass(frozen=True, eq=False)
+class Groups:
+    attribute: str
+    labels: NDArray[np.str_]  # per photo; "" for none
+    members: dict[str, Evaluation]
+    too_small: tuple[str, ...]  # groups that lack one kind of pair

@@ -1,116 +1,92 @@
-"""Upper bounds on the error rates among people who were not in the data, and the threshold that keeps to one.
-
-docs/guarantee.md gives the reasoning, the assumptions and the measured miss rates.
-"""
+"""The evidence at a threshold, counted by person, and the threshold whose bound keeps to a target."""
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import betaincinv, gammaincinv
 
-from faceval_gui.stats.comparisons import Comparisons, Floats, raised_to
-from faceval_gui.stats.thresholds import allowed_errors, allowing
+from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, raised_to
+from faceval_gui.stats.evidence import Clustered, Evidence, Trials
+from faceval_gui.stats.thresholds import allowed_errors, allowing, just_below
 
-CONFIDENCE = 0.95
-PHOTOS_THAT_COUNT = 10  # nobody weighs more than this many photos
-
-
-@dataclass(frozen=True)
-class Trials:
-    """An error rate seen in, or worth as much as, `count` independent trials."""
-
-    rate: float
-    count: float
-
-    def upper(self, confidence: float = CONFIDENCE, growth: float = 1) -> float:
-        """Clopper and Pearson's bound, had the same rate been seen in `growth` times the data."""
-        count = self.count * growth
-        return 1.0 if self.rate == 1 else float(betaincinv(self.rate * count + 1, (1 - self.rate) * count, confidence))
+PHOTOS_THAT_COUNT = 10
+EVENED = f" when nobody counts for more than {PHOTOS_THAT_COUNT} photos"
+FALSE_MATCHES_TO_RESOLVE = 10
 
 
-@dataclass(frozen=True)
-class Clustered:
-    """A false match rate, with how unevenly its errors fall on people."""
-
-    rate: float
-    variance: float  # the jackknife's, leaving out one person at a time
-    worst_person: float  # the most that one person adds to the rate, above their share
-    look_alikes: float  # what one pair of people adds if all their photos match
-    pairs: Trials  # the plain count, whose bound is never undercut
-    pair_growth: int  # pairs of people grow as this power of the people
-
-    def upper(self, confidence: float = CONFIDENCE, growth: float = 1) -> float:
-        """Fay and Feuer's gamma bound, with one more pair of look-alikes and one more worst person than were seen."""
-        look_alikes, worst_person = self.look_alikes / growth**self.pair_growth, self.worst_person / growth
-        mean = self.rate + look_alikes + worst_person
-        variance = max(self.variance / growth, self.rate * look_alikes) + look_alikes**2 + worst_person**2
-        bound = float(gammaincinv(mean**2 / variance, confidence)) * variance / mean
-        return min(1.0, max(bound, self.pairs.upper(confidence, growth**self.pair_growth)))
-
-
-Evidence = Trials | Clustered
-
-
-def growth_needed(evidence: Evidence, target: float) -> float:
-    """How many times the data would bring the bound within `target`, if the rate stayed as seen."""
-    factors = np.geomspace(1, 1e12, 2800)
-    found = bisect_right(factors, False, key=lambda growth: evidence.upper(growth=growth) <= target)
-    return float(factors[found]) if found < len(factors) else math.inf
+def evened_weights(people: Ints) -> Floats:
+    """A weight per photo, so that a person with very many photos cannot speak for everyone."""
+    weights: Floats = np.minimum(1, PHOTOS_THAT_COUNT / np.bincount(people)[people])
+    return weights
 
 
 class Guarantee:
-    """Without identities, it can only treat the pairs as independent."""
+    """Each bound holds for the pairs as they are, and with evened weights. Without identities, pairs are independent."""
 
     def __init__(self, comparisons: Comparisons) -> None:
         self._comparisons = comparisons
+        self._weights: dict[str, Floats] = {}
         if (people := comparisons.people) is not None:
-            self._weights: Floats = np.minimum(1, PHOTOS_THAT_COUNT / np.bincount(people)[people])
-            self._load = np.bincount(people, comparisons.impostor_load(self._weights))
+            self._weights[""] = np.ones(len(people))
+            if (evened := evened_weights(people)).min() < 1:
+                self._weights[EVENED] = evened
+            self._loads = [np.bincount(people, comparisons.impostor_load(w)) for w in self._weights.values()]
 
     def false_matches(self, threshold: float) -> Evidence:
-        comparisons = self._comparisons
-        pairs = Trials(
-            int(comparisons.false_matches(threshold)) / comparisons.impostor_pairs, comparisons.impostor_pairs
-        )
+        comparisons, pairs = self._comparisons, self._comparisons.impostor_pairs
+        counted = int(comparisons.false_matches(threshold)) / pairs
         if comparisons.people is None:
-            return pairs
-        errors = np.bincount(comparisons.people, comparisons.false_match_load(threshold, self._weights))
-        rate = errors.sum() / self._load.sum()
-        excess = (errors - rate * self._load) / (self._load.sum() / 2)  # each pair is in two people's sums
-        everyone = comparisons.person_pairs == math.comb(int(np.count_nonzero(self._load)), 2)
-        return Clustered(
-            float(rate), float(excess @ excess), float(excess.max()), 1 / comparisons.person_pairs, pairs, 1 + everyone
-        )
+            return Evidence((Trials(counted, pairs),))
+        power = 1 + (comparisons.person_pairs == math.comb(int(np.count_nonzero(self._loads[0])), 2))
+        views: list[Trials | Clustered] = [Trials(counted, pairs, power)]
+        for (where, weights), load in zip(self._weights.items(), self._loads, strict=True):
+            errors = np.bincount(comparisons.people, comparisons.false_match_load(threshold, weights))
+            rate = float(errors.sum() / load.sum()) if where else counted
+            excess = (errors - rate * load) / (load.sum() / 2)  # each pair is in two people's sums
+            spread = float(excess @ excess), max(0.0, float(excess.max()))
+            views.append(Clustered(rate, *spread, 1 / comparisons.person_pairs, power, where))
+        return Evidence(tuple(views))
 
-    def false_non_matches(self, threshold: float) -> Trials:
+    def false_non_matches(self, threshold: float) -> Evidence:
         """The genuine pairs, as the number of independent ones that they are worth."""
-        comparisons, genuine = self._comparisons, self._comparisons.genuine
-        rate = int(comparisons.false_non_matches(threshold)) / len(genuine)
-        if comparisons.people is None or genuine.photos is None:
-            return Trials(rate, len(genuine))
-        person = comparisons.people[genuine.photos[0]]
-        pairs = np.bincount(person).astype(float)
-        excess = np.bincount(person, genuine.scores < raised_to(threshold, genuine.scores)) - rate * pairs
-        # A person's m photos make m (m - 1) / 2 pairs, but are worth no more than m - 1 independent ones.
-        worth = (np.sqrt(8 * pairs + 1) - 1) / 2
-        count = len(genuine) ** 2 / (pairs**2 / np.maximum(worth, 1)).sum()
-        if 0 < rate < 1 and (spread := excess @ excess):
-            count = min(count, rate * (1 - rate) * len(genuine) ** 2 / spread)
-        return Trials(rate, float(count))
+        comparisons, scores = self._comparisons, self._comparisons.genuine.scores
+        if comparisons.people is None:
+            return Evidence((Trials(int(comparisons.false_non_matches(threshold)) / len(scores), len(scores)),))
+        failures, views = np.bincount(self._owners, scores < raised_to(threshold, scores)), []
+        for where, pairs, weight, count in self._genuine_views:
+            rate, total = float(weight @ failures / (weight @ pairs)), weight @ pairs
+            excess = weight * (failures - rate * pairs) / total
+            if 0 < rate < 1 and (variance := float(excess @ excess) + float(excess.max()) ** 2):
+                count = min(count, rate * (1 - rate) / variance)
+            views.append(Trials(rate, count, where=where))
+        return Evidence(tuple(views))
 
-    def threshold_for(self, fmr: float, confidence: float = CONFIDENCE) -> float:
+    @property
+    def genuine_worth(self) -> float:
+        """How many independent pairs the genuine pairs are worth, at most."""
+        return self._comparisons.genuine_pairs if self._comparisons.people is None else self._genuine_views[0][3]
+
+    @property
+    def impostor_worth(self) -> int:
+        comparisons = self._comparisons
+        return comparisons.impostor_pairs if comparisons.people is None else comparisons.person_pairs
+
+    @property
+    def resolved_fmr(self) -> float:
+        """Below this FMR, the data has too few errors or too few people to place a point of the ROC curve."""
+        return max(FALSE_MATCHES_TO_RESOLVE / self._comparisons.impostor_pairs, 3 / self.impostor_worth)
+
+    def threshold_for_fmr(self, fmr: float) -> float:
         """The most lenient threshold whose bound is within `fmr`; failing that, one above every impostor score."""
         comparisons, pairs = self._comparisons, self._comparisons.impostor_pairs
         most = allowed_errors(fmr, pairs)
         if comparisons.people is None:
-            passing = bisect_right(range(most + 1), fmr, key=lambda k: Trials(k / pairs, pairs).upper(confidence))
+            passing = bisect_right(range(most + 1), fmr, key=lambda errors: Trials(errors / pairs, pairs).upper())
             return allowing(comparisons, max(0, passing - 1))
 
         def bound(false_matches: int) -> float:
-            threshold = math.nextafter(comparisons.impostor_score(false_matches), math.inf)
-            return self.false_matches(threshold).upper(confidence)
+            return self.false_matches(math.nextafter(comparisons.impostor_score(false_matches), math.inf)).upper()
 
         # A bound can cost a pass over all pairs. It is nearly straight in the count, so interpolate, and stop within
         # 0.2% of the target. Every third step halves the range, in case it is not.
@@ -125,3 +101,27 @@ class Guarantee:
             else:
                 high, at_high = guess, at_guess
         return allowing(comparisons, low)
+
+    def threshold_for_fnmr(self, fnmr: float) -> float:
+        """The strictest threshold whose bound is within `fnmr`; failing that, one below every genuine score."""
+        scores = self._comparisons.genuine_scores[: allowed_errors(fnmr, self._comparisons.genuine_pairs) + 1]
+        passing = bisect_right(scores, fnmr, key=lambda score: self.false_non_matches(score).upper())
+        return just_below(self._comparisons, float(scores[max(0, passing - 1)]))
+
+    @cached_property
+    def _owners(self) -> Ints:
+        """The person in each genuine pair."""
+        comparisons = self._comparisons
+        assert comparisons.people is not None and comparisons.genuine.photos is not None
+        return comparisons.people[comparisons.genuine.photos[0]]
+
+    @cached_property
+    def _genuine_views(self) -> list[tuple[str, Floats, Floats, float]]:
+        """Per weighting: each person's pairs, the weight of each of those, and what all of them are worth."""
+        pairs, views = np.bincount(self._owners).astype(float), []
+        # A person's m photos make m (m - 1) / 2 pairs, but are worth no more than m - 1 independent ones.
+        worth = np.maximum(1, (np.sqrt(8 * pairs + 1) - 1) / 2)
+        for where in self._weights:
+            weight = np.minimum(1, math.comb(PHOTOS_THAT_COUNT, 2) / np.maximum(pairs, 1)) if where else pairs**0
+            views.append((where, pairs, weight, float((weight @ pairs) ** 2 / ((weight * pairs) ** 2 / worth).sum())))
+        return views

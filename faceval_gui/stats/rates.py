@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from faceval_gui.stats.comparisons import Comparisons
+import numpy as np
+
+from faceval_gui.stats.comparisons import Comparisons, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,32 @@ class Rates:
     @property
     def frr(self) -> float:
         return self.fta + self.fnmr * (1 - self.fta)
+
+    @property
+    def accuracy(self) -> float:
+        return (self.true_matches + self.true_non_matches) / (self.genuine_pairs + self.impostor_pairs)
+
+    @property
+    def precision(self) -> float | None:
+        """None if nothing is accepted. Like accuracy and F-beta, it depends on the data's share of genuine pairs."""
+        accepted = self.true_matches + self.false_matches
+        return self.true_matches / accepted if accepted else None
+
+    @property
+    def recall(self) -> float:
+        return self.true_matches / self.genuine_pairs
+
+    @property
+    def f1(self) -> float:
+        return self.f_beta(1)
+
+    def f_beta(self, beta: float) -> float:
+        return float(f_beta(self.true_matches, self.false_matches, self.false_non_matches, beta))
+
+
+def f_beta(true_matches: Ints | int, false_matches: Ints | int, false_non_matches: Ints | int, beta: float) -> Floats:
+    found = (1.0 + beta**2) * true_matches
+    return np.asarray(found / (found + false_matches + beta**2 * false_non_matches))
 
 
 def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0) -> Rates:

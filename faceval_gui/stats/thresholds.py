@@ -20,6 +20,11 @@ def at_fmr(comparisons: Comparisons, fmr: float) -> float:
     return allowing(comparisons, allowed_errors(fmr, comparisons.impostor_pairs))
 
 
+def at_fnmr(comparisons: Comparisons, fnmr: float) -> float:
+    """The strictest threshold whose observed FNMR does not exceed `fnmr`, which is below 1."""
+    return just_below(comparisons, float(comparisons.genuine_scores[allowed_errors(fnmr, comparisons.genuine_pairs)]))
+
+
 def allowing(comparisons: Comparisons, false_matches: int) -> float:
     """The most lenient threshold with at most this many false matches."""
     return just_above(comparisons, comparisons.impostor_score(false_matches))
@@ -33,8 +38,23 @@ def just_above(comparisons: Comparisons, score: float) -> float:
         higher.append(float(comparisons.genuine_scores[rejected]))
     if accepted := int(comparisons.false_matches(step)):
         higher.append(comparisons.impostor_score(accepted - 1))
+    return between(score, min(higher, default=score + _room(comparisons)))
+
+
+def just_below(comparisons: Comparisons, score: float) -> float:
+    """A threshold that accepts `score` and rejects every lower score of either kind."""
+    lower = []
+    if rejected := int(comparisons.false_non_matches(score)):
+        lower.append(float(comparisons.genuine_scores[rejected - 1]))
+    if (accepted := int(comparisons.false_matches(score))) < comparisons.impostor_pairs:
+        lower.append(comparisons.impostor_score(accepted))
+    return just_above(comparisons, max(lower)) if lower else between(score - _room(comparisons), float(score))
+
+
+def _room(comparisons: Comparisons) -> float:
+    """How far past the last score a threshold may go."""
     low, high = comparisons.score_range
-    return between(score, min(higher, default=score + (high - low or abs(score) or 1) / 1000))
+    return max(high - low, abs(high) * 1e-9) / 1000 or 0.001
 
 
 def between(low: float, high: float) -> float:

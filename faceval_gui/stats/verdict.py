@@ -1,12 +1,12 @@
 """Whether a threshold meets a target, in one word and one sentence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from faceval_gui.core.target import Target
 from faceval_gui.core.words import counted, one_in, percent, rounded
-from faceval_gui.stats.guarantee import CONFIDENCE, Evidence, growth_needed
+from faceval_gui.stats.evidence import CONFIDENCE, Evidence
 from faceval_gui.stats.rates import Rates
 
 
@@ -27,55 +27,87 @@ class Judgement:
     more_needed: int | None = None  # people or, where identities are unknown, pairs
 
 
-def judge(
-    rates: Rates, target: Target, matches: Evidence, non_matches: Evidence, people: int | None, chosen: bool
-) -> Judgement:
-    """`met` needs each upper bound within its target; `not_met` needs an observed rate above it.
+@dataclass(frozen=True)
+class Case:
+    """A threshold's evidence. `aimed_at` is the rate that it was chosen to hold, if any."""
 
-    If the threshold was `chosen` for a target FMR that the data cannot support, it is a mere stand-in, and its
-    FNMR is not held against the system.
-    """
-    fmr_shown = matches.upper() <= target.fmr
-    sure = f"{CONFIDENCE:.0%} confidence" + ("" if people else ", if the pairs are independent")
+    rates: Rates
+    observed: Rates
+    target: Target
+    matches: Evidence
+    non_matches: Evidence
+    people: int | None
+    aimed_at: str | None
+    unchecked: str = ""  # why a target for every group could not be checked
 
-    def short_of(evidence: Evidence, goal: float, claim: str, pairs: int, kind: str) -> Judgement:
-        growth = growth_needed(evidence, goal)
-        if math.isinf(growth):
-            return Judgement(Verdict.INSUFFICIENT_DATA, f"{claim}, and the measured rate leaves no room to show it.")
-        more = int(rounded(math.ceil((people or pairs) * (growth - 1)), 2, up=True))
-        what = counted(more, "more person", "more people") if people else counted(more, f"more {kind} pair")
-        return Judgement(Verdict.INSUFFICIENT_DATA, f"{claim}; showing that takes about {what}.", more)
+    def judge(self) -> Judgement:
+        """`met` needs each upper bound within its target; `not_met` needs a measured rate above it.
 
-    if rates.fmr > target.fmr:
+        A threshold chosen for a target that the data cannot support is a mere stand-in, so the other rate is then
+        not held against the system.
+        """
+        doubts = {"fmr": self._fmr_doubt(), "fnmr": self._fnmr_doubt()}
+        found = doubts.get(self.aimed_at or "") or self._fmr_miss() or self._fnmr_miss()
+        return found or doubts["fmr"] or doubts["fnmr"] or self._met()
+
+    def _fmr_miss(self) -> Judgement | None:
+        if not ((goal := self.target.fmr) and (view := self.matches.above(goal))):
+            return None
         return Judgement(
             Verdict.NOT_MET,
-            f"Too many strangers are accepted: {one_in(rates.fmr)} (FMR {percent(rates.fmr)}), "
-            f"{_times(rates.fmr / target.fmr)} the target of {one_in(target.fmr)}.",
+            f"Too many strangers are accepted{view.where}: {one_in(view.rate)} (FMR {percent(view.rate)}), "
+            f"{_times(view.rate / goal)} the target of {one_in(goal)}.",
         )
-    if target.fnmr is not None and rates.fnmr > target.fnmr and (fmr_shown or not chosen):
-        lead = f"Holding strangers to {one_in(target.fmr)} rejects" if chosen else "This threshold rejects"
+
+    def _fnmr_miss(self) -> Judgement | None:
+        if not ((goal := self.target.fnmr) and (view := self.non_matches.above(goal))):
+            return None
+        held = self.target.fmr if self.aimed_at == "fmr" else None
+        lead = f"Holding strangers to {one_in(held)}" if held else "This threshold"
         return Judgement(
             Verdict.NOT_MET,
-            f"{lead} too many genuine tries: {percent(rates.fnmr)} (FNMR), "
-            f"{_times(rates.fnmr / target.fnmr)} the target of {percent(target.fnmr)}.",
+            f"{lead} rejects too many genuine tries{view.where}: {percent(view.rate)} (FNMR), "
+            f"{_times(view.rate / goal)} the target of {percent(goal)}.",
         )
-    if not fmr_shown:
-        claim = (
-            f"This data can promise no better than {one_in(matches.upper(), 'stranger', up=True)} accepted"
-            f"{'' if chosen else ' at this threshold'}, and the target is {one_in(target.fmr)}"
+
+    def _fmr_doubt(self) -> Judgement | None:
+        if not (goal := self.target.fmr) or (bound := self.matches.upper()) <= goal:
+            return None
+        claim = f"{one_in(bound, 'stranger', up=True)} accepted"
+        doubt = self._short_of(self.matches, goal, claim, one_in(goal), "impostor", self.rates.impostor_pairs)
+        if self.target.fnmr and self.observed.fnmr > self.target.fnmr:
+            outlook = f", but FNMR at that rate looks like {percent(self.observed.fnmr)}, against a target of"
+            return replace(doubt, sentence=f"{doubt.sentence[:-1]}{outlook} {percent(self.target.fnmr)}.")
+        return doubt
+
+    def _fnmr_doubt(self) -> Judgement | None:
+        if not (goal := self.target.fnmr) or (bound := self.non_matches.upper()) <= goal:
+            return None
+        claim = f"{percent(bound, up=True)} of genuine tries rejected"
+        return self._short_of(self.non_matches, goal, claim, percent(goal), "genuine", self.rates.genuine_pairs)
+
+    def _short_of(self, evidence: Evidence, goal: float, claim: str, wanted: str, kind: str, pairs: int) -> Judgement:
+        promise = f"no better than {claim}" if evidence.upper() < 1 else "nothing"
+        lead = f"This data can promise {promise}{evidence.weakest.where}, and the target is {wanted}"
+        if math.isinf(growth := evidence.growth_needed(goal)):
+            return Judgement(Verdict.INSUFFICIENT_DATA, f"{lead}; the measured rate leaves no room to show that.")
+        more = int(rounded(math.ceil((self.people or pairs) * (growth - 1)), 2, up=True))
+        what = counted(more, "more person", "more people") if self.people else counted(more, f"more {kind} pair")
+        return Judgement(Verdict.INSUFFICIENT_DATA, f"{lead}; showing that takes about {what}.", more)
+
+    def _met(self) -> Judgement:
+        if self.unchecked:
+            sentence = f"The target holds overall, but it must hold in every group, and {self.unchecked}."
+            return Judgement(Verdict.INSUFFICIENT_DATA, sentence)
+        fmr = one_in(self.target.fmr or self.matches.upper(), "stranger", up=True)
+        fta = self.rates.fta
+        failures = f", on top of the {percent(fta)} of captures that fail" if fta else ""
+        return Judgement(
+            Verdict.MET,
+            f"Among new people like these, at most {fmr} will be accepted{' in each group' * self.target.every_group} "
+            f"and at most {percent(self.non_matches.upper(), up=True)} of genuine tries rejected "
+            f"({CONFIDENCE:.0%} confidence{'' if self.people else ', if the pairs are independent'}){failures}.",
         )
-        return short_of(matches, target.fmr, claim, rates.impostor_pairs, "impostor")
-    if target.fnmr is not None and non_matches.upper() > target.fnmr:
-        claim = (
-            f"Strangers are held to {one_in(target.fmr)}, but up to {percent(non_matches.upper(), up=True)} of "
-            f"genuine tries may be rejected, and the target is {percent(target.fnmr)}"
-        )
-        return short_of(non_matches, target.fnmr, claim, rates.genuine_pairs, "genuine")
-    return Judgement(
-        Verdict.MET,
-        f"Among new people like these, at most {one_in(target.fmr, 'stranger')} will be accepted and at most "
-        f"{percent(non_matches.upper(), up=True)} of genuine tries rejected ({sure}).",
-    )
 
 
 def _times(ratio: float) -> str:

@@ -22,6 +22,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF", "HEIF")
 pillow_heif.register_heif_opener()
 # Pillow's warning starts below MOST_PIXELS, which is checked before any pixel is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF", UserWarning)  # the photo is read without it
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ def _pixels(image: Image.Image, reduction: int) -> NDArray[np.uint8]:
     drafted = image.draft("RGB", (max(1, width // reduction), max(1, image.height // reduction)))
     remaining = reduction // round(width / drafted[1][2]) if drafted else reduction
     ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode[0] in "IF":  # deep grey, which `convert` would clip. The brightest pixel says how many bits are used.
+        grey = np.asarray(image).clip(min=0)
+        image = Image.fromarray((grey * (255.999 / 2 ** math.ceil(math.log2(max(grey.max(), 1))))).astype(np.uint8))
     if image.mode != "RGB":
         image = image.convert("RGB")
     return np.array(image.reduce(remaining) if remaining > 1 else image)

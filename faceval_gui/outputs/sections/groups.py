@@ -1,0 +1,66 @@
+"""Each group at the one shared threshold."""
+
+from itertools import cycle
+
+from faceval_gui.outputs import charts, text
+from faceval_gui.outputs.axes import Axis
+from faceval_gui.outputs.charts import Chart, Series
+from faceval_gui.outputs.sections import Section
+from faceval_gui.outputs.summary import measured
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.fairness import fairness
+
+
+def section(calibration: Calibration) -> Section:
+    found, evaluation = fairness(calibration), calibration.evaluation
+    groups = evaluation.groups
+    assert groups
+    table = [[groups.attribute, "People", "FMR", "95% interval", "FNMR", "95% interval", "Verdict"]]
+    for name, each in found.groups.items():
+        table.append([name, f"{each.evaluation.people:,}", *text.rates_with_intervals(each), each.verdict.heading])
+    table += [[name, "too few", *[""] * 5] for name in groups.too_small]
+    ungrouped = int((groups.labels == "").sum())
+    gaps = {"FDR": found.fdr, "inequity rate": found.inequity_rate, "GARBE": found.garbe}
+    note = ", ".join(f"{name} {'undefined' if value is None else f'{value:.3f}'}" for name, value in gaps.items())
+    note += (
+        " (equal groups would give 1, 1 and 0; chance alone moves them, so read the intervals). "
+        f"Only pairs within a group count. Photos in no group: {ungrouped:,}."
+    )
+    values = {
+        "attribute": groups.attribute,
+        "members": {name: measured(each) | {"verdict": each.verdict.value} for name, each in found.groups.items()},
+        "too_small": groups.too_small,
+        "ungrouped_photos": ungrouped,
+        "fdr": found.fdr,
+        "inequity_rate": found.inequity_rate,
+        "garbe": found.garbe,
+    }
+    return Section("Groups", _lead(found.groups), table, note, {"groups": values}, _charts(calibration, found.groups))
+
+
+def _lead(groups: dict[str, Calibration]) -> str:
+    if not groups:
+        return "No group has enough people and photos to measure."
+    open_to, shut_to = max(groups, key=lambda name: groups[name].fmr), max(groups, key=lambda name: groups[name].fnmr)
+    parts = []
+    if groups[open_to].fmr:
+        parts.append(f"Strangers are accepted most in '{open_to}' (FMR {text.fmr(groups[open_to])}).")
+    if groups[shut_to].fnmr:
+        parts.append(f"Genuine tries are rejected most in '{shut_to}' (FNMR {text.fnmr(groups[shut_to])}).")
+    return " ".join(parts) or "No error was seen in any group; the intervals say how little that proves."
+
+
+def _charts(calibration: Calibration, groups: dict[str, Calibration]) -> list[Chart]:
+    rate, roc, by_threshold = charts.fmr_axis(calibration.evaluation), [], []
+    for (name, each), colour in zip(groups.items(), cycle(charts.COLOURS)):
+        curve = each.evaluation.curve
+        seen = curve.fmr > 0
+        roc += [Series(name, colour, rate.position(curve.fmr[seen]), 1 - curve.fnmr[seen])]
+        by_threshold += [Series(name, colour, curve.thresholds[seen], rate.position(curve.fmr[seen]))]
+        if each.fmr:
+            roc += [charts.dot(rate.position(each.fmr), 1 - each.fnmr, colour)]
+            by_threshold += [charts.dot(each.threshold, rate.position(each.fmr), colour)]
+    return [
+        Chart("ROC curves", rate, Axis("1 \u2212 FNMR", 0, 1, "rate"), roc),
+        Chart("FMR at each threshold", charts.score_axis(calibration.evaluation, "Threshold"), rate, by_threshold),
+    ]

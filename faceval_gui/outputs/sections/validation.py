@@ -1,0 +1,51 @@
+"""The threshold on people who took no part in choosing it."""
+
+from faceval_gui.core.words import counted, number
+from faceval_gui.outputs import text
+from faceval_gui.outputs.sections import Section
+from faceval_gui.outputs.summary import measured, rate_values
+from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.rates import Rates
+from faceval_gui.stats.validation import cross_validate, validate
+
+
+def folds_section(calibration: Calibration, folds: int) -> Section:
+    found = cross_validate(calibration, folds)
+    pooled = found.pooled
+
+    def row(name: str, threshold: str, rates: Rates) -> list[str]:
+        return [
+            name,
+            threshold,
+            f"{rates.false_matches:,} of {rates.impostor_pairs:,}",
+            text.fmr(rates),
+            text.fnmr(rates),
+        ]
+
+    table = [["Fold", "Threshold", "False matches", "FMR", "FNMR"]]
+    table += [row(str(n), number(fold.held_out.threshold), fold.held_out) for n, fold in enumerate(found.folds, 1)]
+    values = {"folds": [rate_values(fold.held_out) for fold in found.folds], "pooled": rate_values(pooled)}
+    return Section(
+        "Cross-validation",
+        f"Among people left out of the choice, FMR was {text.fmr(pooled)} and FNMR {text.fnmr(pooled)}.",
+        [*table, row("All", "", pooled)],
+        "Each fold's threshold is chosen without its people. A fold is small, so its own rates are noisy.",
+        {"cross_validation": values},
+    )
+
+
+def other_set_section(calibration: Calibration, other: Evaluation) -> Section:
+    found = validate(calibration, other)
+    test, name = found.calibration, other.provenance.name
+    table = [["Data", "FMR", "95% interval", "FNMR", "95% interval"]]
+    table += [["Calibration", *text.rates_with_intervals(calibration)], ["Test", *text.rates_with_intervals(test)]]
+    if found.shared_people is None:
+        note = "Without names on both sides, FaceVal cannot check that these are different people."
+    elif found.shared_people:
+        note = f"Left out of the test, for being in both sets: {counted(found.shared_people, 'person', 'people')}."
+    else:
+        note = "No name is in both sets."
+    values = measured(test) | {"verdict": test.verdict.value, "explanation": test.sentence}
+    lead = f"On {name}: {test.verdict.heading.lower()}. {test.sentence}"
+    return Section("Test on another set", lead, table, note, {"test": values | {"shared_people": found.shared_people}})

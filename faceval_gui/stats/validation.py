@@ -1,0 +1,86 @@
+"""Checks a calibration on people who took no part in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.progress import Progress
+from faceval_gui.stats.calibration import Calibration, calibrated
+from faceval_gui.stats.comparisons import Ints
+from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.rates import Rates
+
+MOST_FOLDS = 20
+
+
+@dataclass(frozen=True)
+class Fold:
+    calibration: Calibration  # on the other folds' people
+    held_out: Rates
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    folds: tuple[Fold, ...]
+
+    @property
+    def pooled(self) -> Rates:
+        """The held-out counts added up, at the mean threshold."""
+        held = [fold.held_out for fold in self.folds]
+        counts = np.sum([(r.false_matches, r.impostor_pairs, r.false_non_matches, r.genuine_pairs) for r in held], 0)
+        return Rates(float(np.mean([rates.threshold for rates in held])), *counts.tolist(), held[0].fta)
+
+
+@dataclass(frozen=True)
+class Validation:
+    calibration: Calibration  # the same threshold and target, judged on the other data
+    shared_people: int | None  # left out, since they were in both; None if either side has no names
+
+
+def cross_validate(calibration: Calibration, folds: int = 5) -> CrossValidation:
+    """Choose the threshold again without each fold's people, and count the errors among those people alone."""
+    evaluation, results = calibration.evaluation, []
+    if not 2 <= folds <= MOST_FOLDS:
+        raise FaceValError(f"Use between 2 and {MOST_FOLDS} folds, not {folds}.")
+    if not calibration.target.every_group:
+        evaluation = replace(evaluation, groups=None)
+    fold_of, progress = split_people(evaluation, folds), Progress.current()
+    for fold in range(folds):
+        progress.report("Cross-validating", fold, folds, "folds")
+        with progress.silent().active():
+            choice = calibration.rule or calibration.threshold
+            trained = calibrated(evaluation.among(fold_of != fold), calibration.target, choice)
+            results.append(Fold(trained, evaluation.among(fold_of == fold).at(trained.threshold)))
+    return CrossValidation(tuple(results))
+
+
+def validate(calibration: Calibration, other: Evaluation) -> Validation:
+    """Judge the calibrated threshold on other data. People whose names are in both are left out of it."""
+    ours, theirs = calibration.evaluation.provenance, other.provenance
+    if ours.pipeline and theirs.pipeline and ours.pipeline.fingerprint != theirs.pipeline.fingerprint:
+        raise FaceValError(
+            f"{theirs.name} was embedded with other weights or settings than {ours.name}, "
+            "and a threshold does not carry from one to the other."
+        )
+    shared = None
+    if calibration.evaluation.identities is not None and other.identities is not None:
+        seen = np.isin(other.identities, calibration.evaluation.identities)
+        if shared := len(np.unique(other.identities[seen])):
+            other = other.among(~seen, f"Without the {shared:,} names that are also in {ours.name}, {theirs.name}")
+    return Validation(calibrated(other, calibration.target, calibration.threshold), shared)
+
+
+def split_people(evaluation: Evaluation, folds: int) -> Ints:
+    """Each photo's fold. People are dealt out at random, but those with genuine pairs evenly."""
+    people, genuine = evaluation.comparisons.people, evaluation.comparisons.genuine
+    if people is None or genuine.photos is None:
+        raise FaceValError("Splitting by person needs identities, and these scores came without them.")
+    has_pairs = np.bincount(people[genuine.photos[0]], minlength=int(people.max()) + 1) > 0
+    if has_pairs.sum() < 2 * folds:
+        raise FaceValError(
+            f"Splitting the people {folds} ways takes at least {2 * folds} with two or more photos, "
+            f"and there are {has_pairs.sum()}."
+        )
+    order = np.lexsort((np.random.default_rng(0).random(len(has_pairs)), has_pairs))
+    return np.argsort(order)[people] % folds
