@@ -10,7 +10,7 @@ from scipy.special import gammaincinv
 
 import faceval_gui as fv
 from benchmarks.common import check, finish
-from benchmarks.populations import KINDS, Population
+from benchmarks.populations import KINDS, Population, unit
 from faceval_gui.stats.evidence import Trials
 from faceval_gui.stats.thresholds import allowed_errors, allowing
 
@@ -64,7 +64,10 @@ class RealPeople:
         names, counts = np.unique(faces.identities, return_counts=True)
         rows = [np.flatnonzero(faces.identities == name)[:10] for name in names[counts > 1]]
         self.sizes = np.array([len(own) for own in rows])
-        self.vectors, self.people = faces.vectors[np.concatenate(rows)], np.repeat(np.arange(len(rows)), self.sizes)
+        self.vectors, self.people = (
+            unit(faces.vectors[np.concatenate(rows)]),
+            np.repeat(np.arange(len(rows)), self.sizes),
+        )
         matrix = self.vectors @ self.vectors.T
         first, second = np.triu_indices(len(self.people), 1)
         scores, same = matrix[first, second], self.people[first] == self.people[second]

@@ -8,7 +8,7 @@ import numpy as np
 import score_analysis
 
 import faceval_gui as fv
-from benchmarks.common import check, command, finish, peak_mb, race
+from benchmarks.common import check, command, finish, peak_mb, race, timed
 
 TARGETS = (1e-2, 1e-3, 1e-4)
 
@@ -42,7 +42,7 @@ def all_pairs(vectors, identities, has_target):
 
 
 def check_counts(vectors, identities):
-    """Float32 sums differ in the last bits with their order, so a score within 1e-6 of a threshold may go either way."""
+    """Float32 sums vary in the last bits with their order, so a score within 1e-6 of a threshold may go either way."""
     evaluation = fv.evaluate(fv.Embeddings(vectors, identities))
     genuine, impostor = map(np.sort, every_score(vectors.astype(float), identities))
     thresholds = np.random.default_rng(0).uniform(-0.3, 1, 200)
@@ -65,6 +65,37 @@ def score_lists():
             seconds, peer_seconds = race(partial(ours, partial(fv.Scores, **lists)), partial(peer, **lists), rounds=3)
             name = f"{genuine_count:,} + {impostor_count:,} {kind.__name__} scores"
             print(f"{name}: {seconds:.4f} s; peer {peer_seconds:.4f} s")
+            if genuine_count + impostor_count == 10_000_000:
+                check(f"{name}, times as fast", peer_seconds / seconds, least=5)
+
+
+def bootstrap(vectors, identities):
+    """The peer resamples scores, for FNMR at one FMR. Ours gives the AUC, the EER and 60 points of the ROC curve."""
+    random = np.random.default_rng(0)
+    lists = {"genuine": random.normal(0.65, 0.12, 10_000), "impostor": random.normal(0.05, 0.13, 990_000)}
+    scores = score_analysis.Scores(lists["genuine"], lists["impostor"])
+    config = score_analysis.BootstrapConfig(nb_samples=1000)
+    peer_seconds, _ = timed(lambda: scores.bootstrap_ci(lambda s: s.fnr(s.threshold_at_fpr(1e-3)), config=config))
+    sources = {
+        "1 M scores": fv.Scores(**lists),
+        "1 M pairs, by person": fv.Embeddings(vectors[:1415], identities[:1415]),
+    }
+    for name, source in sources.items():
+        (seconds,) = race(lambda source=source: fv.intervals(fv.evaluate(source)), rounds=3)
+        print(f"1,000 replicates of {name}: {seconds:.3f} s; peer {peer_seconds:.1f} s")
+        check(f"bootstrap of {name}, times as fast", peer_seconds / seconds, least=50)
+
+
+def analyses(faces):
+    """These have no peer that allows for shared people."""
+    noisier = faces.vectors + np.random.default_rng(0).normal(0, 0.01, faces.vectors.shape)
+    other, evaluation = fv.Embeddings(noisier, faces.identities), fv.evaluate(faces)
+    calibration = evaluation.calibrate()
+    works = {f.__name__: partial(f, evaluation) for f in (fv.intervals, fv.likelihood_ratios, fv.extrapolate)}
+    works |= {f.__name__: partial(f, calibration) for f in (fv.cross_validate, fv.identify)}
+    works |= {"compare": partial(fv.compare, faces, other)}
+    times = zip(works, race(*works.values(), rounds=1), strict=True)
+    print(f"{len(faces):,} embeddings:", ", ".join(f"{name} {seconds:.2f} s" for name, seconds in times))
 
 
 def main():
@@ -84,6 +115,9 @@ def main():
     more = vectors[rows % len(vectors)] * signs[copy], np.char.add(identities[rows % len(vectors)], copy.astype(str))
     all_pairs(*more, has_target=True)
     score_lists()
+    bootstrap(vectors, identities)
+    analyses(fv.Embeddings(vectors[:600], identities[:600]))
+    analyses(faces)
     print(f"faceval evaluate, start to finish: {race(lambda: command('evaluate', path), rounds=3)[0]:.2f} s")
     finish()
 

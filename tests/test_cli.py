@@ -1,7 +1,9 @@
 import hashlib
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +72,14 @@ def test_check_exits_3_unless_the_target_is_met(faceval):
         (["evaluate", "sample", "--threshold", "nan"], "finite"),
         (["evaluate", "sample", "--export", "missing/policy.json"], "Cannot write"),
         (["evaluate", "scores.csv", "--export", "scores.csv"], "also reads"),
+        (["evaluate", "sample", "--beta", "2"], "needs --rule f-beta"),
+        (["evaluate", "sample", "--rule", "eer", "--threshold", "1"], "not both"),
+        (["evaluate", "sample", "--rule", "fnmr", "--fmr", "0.1"], "sets none"),
+        (["evaluate", "sample", "--every-group"], "--groups FILE"),
+        (["evaluate", "sample", "--one-to-many"], "photo folder or of embeddings"),
+        (["evaluate", "sample", "--tries", "0"], "tries must be"),
+        (["compare", "sample", "sample"], "same pairs"),
+        (["presets", "--save", "mine"], "--fmr"),
         (["embed", ".", "-o", "faces.csv"], "end in .npz"),
     ],
 )
@@ -78,6 +88,50 @@ def test_bad_input_exits_2_with_one_message(faceval, tmp_path, monkeypatch, argu
     code, out, err = faceval(*arguments)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_every_analysis_prints_as_text_and_as_json(faceval, tmp_path):
+    vectors, people = crowd([3] * 200)
+    for name, rows in (("a", people < 120), ("b", people >= 100)):
+        np.savez(tmp_path / f"{name}.npz", embeddings=vectors[rows], identities=people[rows])
+    (tmp_path / "g.csv").write_text("identity,site\n" + "".join(f"{n},s{n % 2}\n" for n in range(200)))
+    arguments = ["evaluate", tmp_path / "a.npz", "--fmr", "0.01", "--groups", tmp_path / "g.csv", "--every-group"]
+    arguments += ["--measures", "--likelihood-ratios", "--one-to-many", "--folds", "3", "--tries", "2"]
+    arguments += ["--test", tmp_path / "b.npz"]
+    result = json.loads(faceval(*arguments, "--json")[1])
+    assert {"roc_band", "likelihood_ratios", "identification", "cross_validation", "yearly_risk"} < set(result)
+    assert (result["test"]["shared_people"], result["test"]["people"]) == (20, 80)
+    assert max(group["fmr_bound"] for group in result["groups"]["members"].values()) == result["fmr_bound"] <= 0.01
+    code, out, _ = faceval(*arguments)
+    assert (code, out.count("\n---")) == (0, 7)
+
+
+def test_compare_gives_delongs_test_for_two_tables(faceval, tmp_path):
+    from MLstatkit import Delong_test
+
+    random, labels = np.random.default_rng(0), np.arange(300) % 3 == 0
+    first = (2 * labels + random.normal(size=300)).round(1)
+    second = (first + random.normal(size=300)).round(1)
+    for name, scores in (("a", first), ("b", second)):
+        np.savetxt(tmp_path / f"{name}.csv", np.c_[labels, scores], "%g", ",", header="label,score", comments="")
+    result = json.loads(faceval("compare", tmp_path / "a.csv", tmp_path / "b.csv", "--json")[1])
+    assert result["p_value"] == pytest.approx(Delong_test(labels.astype(int), first, second)[1], abs=1e-9)
+    assert (result["auc_a"] > result["auc_b"], result["verdict"]) == (True, "better")
+    assert "A is worse than B" in faceval("compare", tmp_path / "b.csv", tmp_path / "a.csv")[1].splitlines()[-1]
+
+
+def test_a_saved_preset_is_listed_and_used(faceval):
+    assert faceval("presets", "--save", "Side door", "--fmr", "0.5%")[0] == 0
+    assert "side-door" in faceval("presets")[1]
+    assert json.loads(faceval("evaluate", "sample", "--preset", "side-door", "--json")[1])["target"]["fmr"] == 0.005
+
+
+def test_the_manuals_python_examples_run(tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[1] / "docs/reference.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
+    assert " met" in capsys.readouterr().out
+    assert {path.name for path in tmp_path.iterdir()} == {"policy.json", "report.pdf"}
 
 
 def test_a_failed_export_leaves_the_old_file_whole(tmp_path, monkeypatch):

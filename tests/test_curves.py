@@ -5,18 +5,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import faceval_gui as fv
-from faceval_gui.stats.comparisons import Comparisons, Pairs
 from faceval_gui.stats.folds import fold_accuracies
 from faceval_gui.stats.thresholds import at_fmr, between
-from tests.support.data import labelled, roc_crossing
-
-tied = st.lists(st.integers(-4, 4).map(lambda n: n / 10), min_size=1, max_size=30)
-spread = st.lists(st.floats(-1e6, 1e6, allow_subnormal=False), min_size=1, max_size=30)
-scores = tied | spread
-
-
-def evaluation(genuine, impostor, kind=float):
-    return fv.Evaluation(Comparisons(Pairs(np.array(genuine, kind)), Pairs(np.array(impostor, kind))))
+from tests.support.data import evaluation, labelled, roc_crossing, scores, tied
 
 
 @pytest.mark.parametrize(

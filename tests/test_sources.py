@@ -27,6 +27,7 @@ def file(tmp_path):
         TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.replace("\n", "\r"),
         TABLE.replace("-", "\u2212"),
+        "Face score by label, 2026\n" + "".join(f'"a, b";{line}\n' for line in TABLE.replace(",", ";").split()),
         TABLE.replace(",", "\t").encode("utf-16"),
         TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", " , ").upper(),
@@ -52,6 +53,7 @@ def test_a_table_as_people_save_it(file, content):
         ("label;score\n1;1,250\n0;900\n", "decimals or thousands"),
         ("label,score\n1,0.5\n", "no scores of different-person"),
         ("label,score\n", "no scores of same-person"),
+        ("label,score\n1,0.2\n" + "0,0.9\n" * 9, "distances"),
         ("label,score\n" + "1,0.2\n0,1.1\n" * 20, "distances"),
     ],
 )
@@ -93,6 +95,17 @@ def test_a_bad_npz_is_explained(tmp_path, arrays, message):
         fv.evaluate(tmp_path / "a.npz")
 
 
+def test_names_may_be_bytes_or_the_word_none_but_not_missing():
+    assert fv.Embeddings(np.eye(2), ["José".encode(), b"None"]).identities.tolist() == ["José", "None"]
+    for names in (["a", None], [1.0, np.nan]):
+        with pytest.raises(fv.FaceValError, match="no identity"):
+            fv.Embeddings(np.eye(2), names)
+
+
+def test_masked_scores_are_failed_captures():
+    assert fv.evaluate(fv.Scores(genuine=np.ma.masked_less([3, 2, -9], 0), impostor=[0])).fta == 0.25
+
+
 def test_a_cut_off_npz_is_explained(tmp_path, file):
     fv.Embeddings(*crowd([3] * 5)).save(tmp_path / "a.npz")
     with pytest.raises(fv.FaceValError, match=r"as an \.npz file"):
@@ -123,6 +136,7 @@ def test_a_pair_list_picks_its_pairs(named, file, content):
     [
         (PAIRS + "Bo\t1\t2\n", "promises 4"),
         ("Bo\t1\t3\n", "Line 1 .* photo 3 of Bo"),
+        ("2 1\nBo 1 2\nAnn Lee 1 2\nBo 1 Ann Lee 1\nBo 2 Ann Lee 1\n", "Fold 1 .* 2 same-person"),
         ("Bo\t1\t1\n", "with itself"),
         ("Bo\n", "should read"),
         ("", "no pairs"),
@@ -146,14 +160,33 @@ def test_listing_accounts_for_every_file_but_clutter(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "é/loop").symlink_to(tmp_path)
+    (tmp_path / "é/self.jpg").symlink_to("self.jpg")
     folder = list_photos(tmp_path, fv.Progress())
-    assert folder.paths == ["é/1.JPG", "é/visit/2.png"]
+    assert folder.paths == ["é/1.JPG", "é/self.jpg", "é/visit/2.png"]
     assert [(file.path, file.failure) for file in folder.ignored] == [("loose.jpg", False), ("é/notes.txt", False)]
 
 
 def test_shipped_presets():
     targets = [fv.load_preset(name) for name in ("payment", "door-access", "photo-tagging")]
     assert [(target.fmr, target.fnmr) for target in targets] == [(1e-5, 0.1), (1e-3, 0.02), (1e-2, 0.05)]
+
+
+def test_presets_from_standards_cite_them():
+    targets = [fv.load_preset(name) for name in ("nist-800-63b", "android", "windows-hello")]
+    assert [(t.fmr, t.fnmr, t.every_group) for t in targets] == [
+        (1e-4, 0.05, True),
+        (2e-5, 0.1, False),
+        (1e-5, 0.05, False),
+    ]
+    assert all(target.source and "no certification" in target.citation for target in targets)
+
+
+def test_a_saved_preset_comes_back_and_replaces_nothing():
+    saved = fv.save_preset('../Café "B" wing', fv.Target(fmr=3e-4))
+    assert saved == fv.load_preset("café-b-wing")
+    assert (saved.title, saved.fmr, saved.fnmr) == ('../Café "B" wing', 3e-4, None)
+    with pytest.raises(fv.FaceValError, match="already a preset"):
+        fv.save_preset("Door access", saved)
 
 
 def test_an_edited_preset_replaces_the_shipped_one():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 import faceval_gui as fv
+from benchmarks.populations import Population
 from faceval_gui.core.words import one_in, percent
 from tests.support.data import crowd
 
@@ -52,6 +53,46 @@ def test_a_chosen_threshold_never_exceeds_its_target(seed, people, target):
     assert calibration.fmr <= calibration.observed.fmr <= target
     assert calibration.fmr < calibration.fmr_bound
     assert (calibration.verdict == "met") == (calibration.fmr_bound <= target)
+
+
+def test_scores_that_do_not_overlap_are_parted_in_the_middle():
+    scores = fv.Scores(genuine=np.linspace(0.8, 1, 200), impostor=np.linspace(0, 0.2, 20_000))
+    assert fv.evaluate(scores).calibrate().threshold == 0.5
+
+
+def test_failed_captures_and_a_hopeless_fnmr_are_in_the_sentence():
+    failing = listed(10_000, genuine=[0, *[1e9] * 999, *[np.nan] * 1000]).calibrate()
+    assert failing.verdict == "met"
+    assert "8.33% of captures that fail" in failing.sentence
+    hopeless = listed(1000, genuine=[0, 1e9]).calibrate()
+    assert (hopeless.verdict, hopeless.stand_in) == ("insufficient_data", True)
+    assert "FNMR at that rate looks like 50%" in hopeless.sentence
+
+
+def test_one_easy_person_with_most_of_the_photos_cannot_carry_the_verdict():
+    hard, people = crowd([3] * 150, noise=1.2)
+    easy, _ = crowd([400], noise=0.2, seed=1)
+    result = fv.evaluate(fv.Embeddings(np.vstack([hard, easy]), np.append(people, [999] * 400))).calibrate(
+        fmr=0.01, fnmr=0.05
+    )
+    assert result.fnmr < 0.01
+    assert (result.verdict, result.fnmr_bound > 0.3) == ("not_met", True)
+    assert "nobody counts for more than 10 photos" in result.sentence
+
+
+@pytest.mark.parametrize("kind", ["mixed", "one dominant person", "look-alike families"])
+def test_the_promise_is_kept_on_new_people_where_the_observed_rate_fails(kind):
+    population, random = Population(kind, families=200 * (kind == "look-alike families")), np.random.default_rng(3)
+    strangers = np.sort(
+        np.concatenate(
+            [(a @ b.T).ravel() for a, b in population.draw(np.ones(40_000, int), random)[0].reshape(-1, 2, 200, 64)]
+        )
+    )
+    true_threshold = strangers[-len(strangers) // 100]
+    results = [fv.evaluate(fv.Embeddings(*population.sample(40, random))).calibrate(fmr=0.01) for _ in range(100)]
+    assert {result.verdict for result in results} == {"met"}
+    assert sum(result.threshold < true_threshold for result in results) <= 5
+    assert sum(result.observed.threshold < true_threshold for result in results) >= 40
 
 
 def test_each_way_of_missing_a_target_is_named():

@@ -140,8 +140,9 @@ def test_a_large_jpeg_is_decoded_only_as_finely_as_its_face_needs(embed, portrai
 def test_everyday_forms_of_a_photo_give_the_same_face(embed, portraits):
     plain, turned = portraits[0], Image.Exif()
     turned[0x0112] = 6
-    deep = Image.fromarray(np.asarray(plain.convert("L")).astype(np.uint16) * 257)
-    forms = [plain.convert(mode) for mode in ("L", "RGBA", "LA")] + [plain.quantize(), deep]
+    grey = np.asarray(plain.convert("L")).astype(np.uint16)
+    deep = [encoded(Image.fromarray(pixels), "TIFF") for pixels in (grey * 257, grey * 16, grey / np.float32(255))]
+    forms = [plain.convert(mode) for mode in ("L", "RGBA", "LA")] + [plain.quantize(), *deep]
     forms += [encoded(plain, kind, quality=95) for kind in ("WEBP", "HEIF", "BMP")]
     forms += [encoded(plain.convert("CMYK"), "JPEG", quality=95)]
     forms += [encoded(plain.rotate(90, expand=True), "JPEG", exif=turned, quality=95)]

@@ -14,10 +14,12 @@ from PySide6.QtGui import QColor, QImage
 import faceval_gui as fv
 from faceval_gui.gui import prompts
 from faceval_gui.gui.app import open_window
+from faceval_gui.gui.chart import ChartPlot
 from faceval_gui.gui.data import FilesDialog
 from faceval_gui.outputs.charts import GENUINE, IMPOSTOR
 from faceval_gui.vision.embedder import Embedder
 from faceval_gui.workflows.embed import ModelOptions
+from tests.support.data import crowd
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE = 60_000
@@ -194,6 +196,61 @@ def test_missing_weights_can_be_cured_from_the_message(qtbot, window, photos, we
     qtbot.mouseClick(window.banner.button, LEFT)
     settle(qtbot, window)
     assert window.session.evaluation.people == 4
+
+
+def shown(qtbot, window, title):
+    """The tab's view, once it has a result."""
+    view = window.analyses[title]
+    window.tabs.setCurrentIndex(1 + list(window.analyses).index(title))
+    qtbot.waitUntil(lambda: view.section is not None, timeout=PATIENCE)
+    return view
+
+
+def test_each_tab_shows_what_the_api_gives(qtbot, window, tmp_path, monkeypatch):
+    vectors, people = crowd([3] * 120)
+    np.savez(tmp_path / "a.npz", embeddings=vectors, identities=people)
+    np.savez(tmp_path / "b.npz", embeddings=vectors[:, :8], identities=people)
+    (tmp_path / "g.csv").write_text("identity,site,team\n" + "".join(f"{n},<b>{n % 2},x\n" for n in range(120)))
+    window.session.open(tmp_path / "a.npz")
+    settle(qtbot, window)
+    calibration = window.session.calibration
+    measures = shown(qtbot, window, "Measures")
+    assert measures.section.values["auc_interval"] == fv.intervals(calibration.evaluation).auc
+    assert all(painted(plot, GENUINE) > 20 for plot in measures.findChildren(ChartPlot)[:3])
+    assert "times likelier" in shown(qtbot, window, "Likelihood ratios").lead.text()
+    assert "gallery of 119" in shown(qtbot, window, "1:N search").lead.text()
+    assert len(shown(qtbot, window, "New people").section.values["cross_validation"]["folds"]) == 5
+
+    shown(qtbot, window, "Yearly risk").gallery.setValue(50)
+    risk = shown(qtbot, window, "Yearly risk").section.values["yearly_risk"]
+    assert risk["false_accepts_bound"] == fv.yearly_risk(calibration, fv.Usage(gallery=50)).false_accepts_bound
+
+    monkeypatch.setattr(prompts, "data_file", lambda _: tmp_path / "b.npz")
+    qtbot.mouseClick(window.analyses["Compare"].with_file, LEFT)
+    assert shown(qtbot, window, "Compare").lead.text().startswith("A is better than B")
+
+    monkeypatch.setattr(prompts, "file_to_open", lambda *_: tmp_path / "g.csv")
+    monkeypatch.setattr(prompts, "choice", lambda *_: "site")
+    qtbot.mouseClick(window.analyses["Groups"].choose, LEFT)
+    groups = shown(qtbot, window, "Groups")
+    assert list(groups.section.values["groups"]["members"]) == ["<b>0", "<b>1"]
+    groups.every_group.click()
+    settle(qtbot, window)
+    window.scenario.reload()
+    assert window.session.target.every_group
+    assert "in the group" in window.threshold.sentence.text()
+
+
+def test_rules_and_saved_scenarios(qtbot, window, monkeypatch):
+    qtbot.keyClicks(window.threshold.rule.rules, "Least")
+    type_into(qtbot, window.threshold.rule.settings["false_accept_cost"], "50")
+    settle(qtbot, window)
+    expected = fv.evaluate("sample").calibrate(rule=fv.Rule("cost", false_accept_cost=50))
+    assert window.scores.marker.value() == expected.threshold
+    type_into(qtbot, window.scenario.fmr, "0.3")
+    monkeypatch.setattr(prompts, "words", lambda *_: "Side door")
+    window.scenario.save()
+    assert (window.scenario.presets.currentText(), fv.load_preset("side-door").fmr) == ("Side door", 0.003)
 
 
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")

@@ -93,6 +93,8 @@ def data_rows(evaluation: Evaluation) -> Rows:
     if evaluation.people and provenance.photos:
         rows.append(("Faces", f"{provenance.photos:,}, from {counted(evaluation.people, 'person', 'people')}"))
     rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
+    if (evaluation.people or 0) > 20 and (share := evaluation.guarantee.largest_share) >= 0.2:
+        rows.append(("Uneven", f"one person has {share:.0%} of the genuine pairs; the bounds allow for that"))
     if provenance.skipped:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in provenance.skipped_by_reason.items())
         rows.append(("Skipped", reasons))

@@ -33,7 +33,9 @@ class Scores:
     def _numbers(self, kind: str, values: ArrayLike) -> Floats:
         with explained(f"read the {kind} scores as numbers", ValueError, TypeError):
             scores = (
-                values.astype(float).filled(np.nan) if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+                np.ma.filled(values.astype(float), np.nan)
+                if isinstance(values, np.ma.MaskedArray)
+                else np.asarray(values)
             )
             scores = scores if scores.dtype == np.float32 else scores.astype(np.float64, copy=False)
         if scores.ndim != 1:

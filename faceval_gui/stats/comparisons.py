@@ -121,7 +121,7 @@ class Comparisons:
         """Per photo, the sum over its impostor pairs of the share of genuine pairs that they outscore."""
         assert self.people is not None and self.tail.photos is not None
         shares = placements(self.genuine_scores, self.tail.scores)
-        return np.bincount(self.tail.photos.ravel(), np.tile(shares, 2), len(self.people))
+        return np.bincount(self.tail.photos.ravel(), np.tile(shares, 2), len(self.people)).astype(float)
 
     def impostor_moments(self) -> tuple[float, float]:
         """The impostor scores' mean and variance."""

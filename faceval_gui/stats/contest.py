@@ -81,7 +81,7 @@ def delong(a: Evaluation, b: Evaluation) -> tuple[float, float]:
         loads = first.impostor_load(np.ones(len(people)))
         impostor = second.placement_load() - first.placement_load()
         impostor -= loads * impostor.sum() / loads.sum()
-        influence = np.bincount(people, impostor / first.impostor_pairs)
+        influence = np.bincount(people, impostor) / first.impostor_pairs
         influence += np.bincount(people[first.genuine.photos[0]], genuine - difference, len(influence)) / len(genuine)
         variance = influence @ influence * len(influence) / (len(influence) - 1)
     if variance < 1e-30:  # every pair moved alike, which says nothing of how others would
@@ -112,11 +112,10 @@ def _fnmr_gap(a: Evaluation, b: Evaluation, fmr: float, gap: float) -> Interval:
     errors = allowed_errors(fmr, pairs)
     ranks = np.unique(np.geomspace(errors / 5, min(5 * errors, pairs - 1), 120).astype(int))
     systems = []
-    for comparisons in (a.comparisons, b.comparisons):
-        tail = comparisons.tail_scores
+    for each in (a, b):
+        comparisons, tail, coarse = each.comparisons, each.comparisons.tail_scores, each.curve.thresholds
         scores = tail[-1 - ranks[ranks < len(tail)]]
-        coarse = (a if comparisons is a.comparisons else b).curve.thresholds
-        beyond = coarse[coarse <= comparisons.floor] if ranks[-1] >= len(tail) else []
+        beyond = coarse[coarse <= comparisons.floor] if ranks[-1] >= len(tail) else coarse[:0]
         systems.append((comparisons, np.unique(np.append(np.nextafter(scores, np.inf), beyond).astype(float))))
     drawn_a, drawn_b = (drawn.fnmr_at(np.array([fmr]))[:, 0] for drawn in resample(systems, REPLICATES))
     # One more pair on which they disagree, so that no disagreement at all is not taken for certainty.

@@ -83,7 +83,7 @@ class Evaluation:
 
     def prepare(self) -> "Evaluation":
         """Work out now all that the views show, so that they never wait for it."""
-        _ = self.people, self.auc, self.eer, self.curve, self.distributions
+        _ = self.people, self.auc, self.eer, self.curve, self.distributions, self.guarantee.largest_share
         return self
 
     def at(self, threshold: float) -> Rates:

@@ -48,10 +48,11 @@ class Clustered:
     where: str = ""
 
     def upper(self, confidence: float = CONFIDENCE, growth: float = 1) -> float:
-        """As if the sample had one more pair of look-alikes, and one more of its worst person."""
-        look_alikes, worst_person = self.look_alikes / growth**self.power, self.worst_person / growth
-        variance = max(self.variance / growth, self.rate * look_alikes) + look_alikes**2 + worst_person**2
-        return _gamma_quantile(self.rate + look_alikes + worst_person, variance, confidence)
+        """As if the sample missed a pair of people: look-alikes, or two like its worst, whichever costs more."""
+        look_alikes = self.look_alikes / growth**self.power
+        unseen = max(look_alikes, 2 * self.worst_person / growth)
+        variance = max(self.variance / growth, self.rate * look_alikes)
+        return _gamma_quantile(self.rate + unseen, variance + unseen**2, confidence)
 
     def lower(self, confidence: float = CONFIDENCE) -> float:
         variance = max(self.variance, self.rate * self.look_alikes)

@@ -21,8 +21,14 @@ def evened_weights(people: Ints) -> Floats:
     return weights
 
 
+def evened_pair_weights(pairs: Floats | Ints) -> Floats:
+    """The same for genuine pairs: the weight of each of a person's, given how many each person has."""
+    weights: Floats = np.minimum(1, math.comb(PHOTOS_THAT_COUNT, 2) / np.maximum(pairs, 1))
+    return weights
+
+
 class Guarantee:
-    """Each bound holds for the pairs as they are, and with evened weights. Without identities, pairs are independent."""
+    """Each bound holds for the pairs as they are, and with evened weights. Without identities, each pair is a trial."""
 
     def __init__(self, comparisons: Comparisons) -> None:
         self._comparisons = comparisons
@@ -66,6 +72,11 @@ class Guarantee:
     def genuine_worth(self) -> float:
         """How many independent pairs the genuine pairs are worth, at most."""
         return self._comparisons.genuine_pairs if self._comparisons.people is None else self._genuine_views[0][3]
+
+    @property
+    def largest_share(self) -> float:
+        """Of the genuine pairs, from one person. 0 without identities."""
+        return 0 if self._comparisons.people is None else float(self._genuine_views[0][1].max() / len(self._owners))
 
     @property
     def impostor_worth(self) -> int:
@@ -113,7 +124,7 @@ class Guarantee:
         """The person in each genuine pair."""
         comparisons = self._comparisons
         assert comparisons.people is not None and comparisons.genuine.photos is not None
-        return comparisons.people[comparisons.genuine.photos[0]]
+        return np.asarray(comparisons.people[comparisons.genuine.photos[0]])
 
     @cached_property
     def _genuine_views(self) -> list[tuple[str, Floats, Floats, float]]:
@@ -122,6 +133,6 @@ class Guarantee:
         # A person's m photos make m (m - 1) / 2 pairs, but are worth no more than m - 1 independent ones.
         worth = np.maximum(1, (np.sqrt(8 * pairs + 1) - 1) / 2)
         for where in self._weights:
-            weight = np.minimum(1, math.comb(PHOTOS_THAT_COUNT, 2) / np.maximum(pairs, 1)) if where else pairs**0
+            weight = evened_pair_weights(pairs) if where else np.ones(len(pairs))
             views.append((where, pairs, weight, float((weight @ pairs) ** 2 / ((weight * pairs) ** 2 / worth).sum())))
         return views

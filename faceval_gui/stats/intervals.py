@@ -37,27 +37,31 @@ def intervals(evaluation: Evaluation, replicates: int = REPLICATES) -> Intervals
         raise FaceValError(f"Use between 100 and 10,000 replicates, not {replicates:,}.")
     curve, guarantee = evaluation.curve, evaluation.guarantee
     (drawn,) = resample([(evaluation.comparisons, curve.thresholds)], replicates)
-    worth = min(guarantee.genuine_worth, guarantee.impostor_worth)
-    misranked = _interval(1 - evaluation.auc, 1 - drawn.auc(), worth, 0.5)
-
+    least_worth = min(guarantee.genuine_worth, guarantee.impostor_worth)
     targets = np.geomspace(guarantee.resolved_fmr, 0.5, BAND_POINTS) if guarantee.resolved_fmr < 0.5 else np.empty(0)
     fnmr = curve.fnmr[np.searchsorted(-curve.fmr, -targets)]
-    ends = [
-        _interval(rate, own, guarantee.genuine_worth) for rate, own in zip(fnmr, drawn.fnmr_at(targets).T, strict=True)
+
+    # A genuine pair that scores like a stranger's is misranked against half of them, so it is half an error of AUC.
+    rates, worths = [1 - evaluation.auc, evaluation.eer, *fnmr], [2 * least_worth, least_worth]
+    worths += [guarantee.genuine_worth] * len(targets)
+    views = [
+        np.column_stack([1 - each.auc(), each.eer(), each.fnmr_at(targets)]).T for each in (drawn, drawn.evened) if each
     ]
+    misranked, eer, *band = map(_interval, rates, worths, *views)
     return Intervals(
-        Interval(1 - misranked.high, 1 - misranked.low),
-        _interval(evaluation.eer, drawn.eer(), worth),
-        Band(targets, fnmr, *np.reshape(ends, (-1, 2)).T),
+        Interval(1 - misranked.high, 1 - misranked.low), eer, Band(targets, fnmr, *np.reshape(band, (-1, 2)).T)
     )
 
 
-def _interval(rate: float, replicates: Floats, worth: float, unseen: float = 1) -> Interval:
-    """The binomial interval that has the replicates' variance, and room for one more failing pair.
+def _interval(rate: float, worth: float, replicates: Floats, *evened: Floats) -> Interval:
+    """The binomial interval that has the replicates' variance, on no more than `worth` trials.
 
     Percentiles of the replicates would miss too often: a sample that lacks the rare bad pairs has both a low rate and
-    little spread, and with no errors none at all. `unseen` is how much of an error such a pair makes.
+    little spread, and with no errors none at all.
     """
-    variance = float(np.var(replicates, ddof=1))
-    count = min(worth / unseen, rate * (1 - rate) / variance) if variance and 0 < rate < 1 else worth / unseen
-    return Evidence((Trials(rate, count),)).interval
+
+    def trials(centre: float, draws: Floats) -> Trials:
+        variance = float(np.var(draws, ddof=1))
+        return Trials(centre, min(worth, centre * (1 - centre) / variance) if variance and 0 < centre < 1 else worth)
+
+    return Evidence((trials(rate, replicates), *(trials(float(draws.mean()), draws) for draws in evened))).interval

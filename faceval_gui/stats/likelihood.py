@@ -55,7 +55,8 @@ def likelihood_ratios(evaluation: Evaluation) -> LikelihoodRatios:
     halves = _halves(evaluation)
 
     def fit(method: Callable[[Evaluation], RatioMap]) -> Fit:
-        genuine, impostor = [], []
+        genuine: list[tuple[Floats, Floats]] = []
+        impostor: list[tuple[Floats, Floats]] = []
         for fitted_on, scored_on in (halves, halves[::-1]):
             ratio = method(fitted_on)
             for own, (scores, counts) in zip((genuine, impostor), _weighted(scored_on.comparisons), strict=True):

@@ -1,13 +1,14 @@
 """Bootstrap replicates of the error curves, by reweighting counts rather than redrawing scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from faceval_gui.core.progress import Progress
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs
+from faceval_gui.stats.guarantee import evened_pair_weights
 
 AT_ONCE = 50  # replicates
 
@@ -21,10 +22,10 @@ class Replicates:
 
     fmr: Floats
     fnmr: Floats
+    evened: "Replicates | None" = None  # the same draws, if anyone has so many genuine pairs as to be weighed down
 
     def auc(self) -> Floats:
-        area: Floats = np.trapezoid(self.fmr, self.fnmr, axis=1)
-        return 1 - area
+        return 1 - np.asarray(np.trapezoid(self.fmr, self.fnmr, axis=1))
 
     def eer(self) -> Floats:
         return np.array([np.interp(0, fnmr - fmr, fnmr) for fmr, fnmr in zip(self.fmr, self.fnmr, strict=True)])
@@ -46,9 +47,7 @@ def resample(systems: Sequence[System], count: int) -> list[Replicates]:
         return [_rates(*counts) for counts in zip(genuine, impostor, strict=True)]
     size = int(people.max()) + 1
     draws = random.multinomial(size, np.full(size, 1 / size), count).astype(np.float32).T
-    genuine, impostor = map(list, zip(*(_by_person(*system, draws) for system in systems), strict=True))
-    usable = (genuine[0].sum(1) > 0) & (impostor[0].sum(1) > 0)
-    return [_rates(ours[usable], theirs[usable]) for ours, theirs in zip(genuine, impostor, strict=True)]
+    return [_by_person(*system, draws) for system in systems]
 
 
 def _by_pair(lists: list[tuple[Pairs, Floats]], count: int, random: np.random.Generator) -> list[Floats]:
@@ -69,7 +68,7 @@ def _by_pair(lists: list[tuple[Pairs, Floats]], count: int, random: np.random.Ge
     ]
 
 
-def _by_person(comparisons: Comparisons, edges: Floats, draws: NDArray[np.float32]) -> tuple[Floats, Floats]:
+def _by_person(comparisons: Comparisons, edges: Floats, draws: NDArray[np.float32]) -> Replicates:
     """A genuine pair counts as often as its person was drawn; an impostor pair, as the product for its two."""
     from scipy.sparse import csr_array
 
@@ -89,7 +88,12 @@ def _by_person(comparisons: Comparisons, edges: Floats, draws: NDArray[np.float3
         Progress.current().report("Resampling people", start, draws.shape[1])
         some = np.ascontiguousarray(draws[:, start : start + AT_ONCE])
         parts.append(spread @ np.multiply(both := some.take(first, 0), some.take(second, 0), out=both))
-    return (owned @ draws).T, np.hstack(parts).T + np.where(sampled > 0, 0, exact)
+    counts, impostor = (owned @ draws).T, np.hstack(parts).T + np.where(sampled > 0, 0, exact)
+    usable = (counts.sum(1) > 0) & (np.count_nonzero(draws, axis=0) > 1) & (impostor.sum(1) > 0)
+    plain, evened = _rates(counts[usable], impostor[usable]), evened_pair_weights(owned.sum(0))
+    if evened.min() == 1:
+        return plain
+    return replace(plain, evened=_rates((owned @ (draws * evened[:, None])).T[usable], impostor[usable]))
 
 
 def _bins(pairs: Pairs, edges: Floats) -> Ints:

@@ -28,8 +28,9 @@ class CrossValidation:
     def pooled(self) -> Rates:
         """The held-out counts added up, at the mean threshold."""
         held = [fold.held_out for fold in self.folds]
-        counts = np.sum([(r.false_matches, r.impostor_pairs, r.false_non_matches, r.genuine_pairs) for r in held], 0)
-        return Rates(float(np.mean([rates.threshold for rates in held])), *counts.tolist(), held[0].fta)
+        names = "false_matches", "impostor_pairs", "false_non_matches", "genuine_pairs"
+        counts = {name: sum(getattr(rates, name) for rates in held) for name in names}
+        return Rates(float(np.mean([rates.threshold for rates in held])), **counts, fta=held[0].fta)
 
 
 @dataclass(frozen=True)

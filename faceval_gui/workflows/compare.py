@@ -67,9 +67,8 @@ def _same_photos(a: Embeddings, b: Embeddings) -> tuple[Embeddings, Embeddings, 
     paths, in_a, in_b = np.intersect1d(a.paths, b.paths, return_indices=True)
     if not len(paths):
         raise FaceValError(f"{SAME_PAIRS}, but {a.name} and {b.name} have no photo's path in common.")
-    if not np.array_equal(
-        *(np.unique(ids, return_inverse=True)[1] for ids in (a.identities[in_a], b.identities[in_b]))
-    ):
+    ours, theirs = a.identities[in_a].tolist(), b.identities[in_b].tolist()
+    if not len(set(ours)) == len(set(theirs)) == len(set(zip(ours, theirs, strict=True))):
         raise FaceValError(f"{a.name} and {b.name} disagree about who is in the photos that they share.")
     tried = {*a.paths.tolist(), *b.paths.tolist(), *(file.path for file in a.skipped + b.skipped if file.failure)}
     skipped = [Skipped(path, "not scored by both systems") for path in sorted(tried - set(paths.tolist()))]

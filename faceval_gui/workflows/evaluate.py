@@ -42,8 +42,8 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate a folder of photos, an `.npz` of embeddings, a score table, `"sample"`, `Embeddings` or `Scores`.
 
-    All pairs are compared, unless `pairs` names a list in LFW's form. `groups` names a table of people's or photos'
-    attributes, and `group_by` its column. While a folder is read, `on_partial` is given evaluations of the photos so far.
+    All pairs are compared, unless `pairs` names a list in LFW's form. `groups` names a table of attributes, and
+    `group_by` its column. While a folder is read, `on_partial` is given evaluations of the photos so far.
     """
     pair_list = None if pairs is None else read_pairs(Path(pairs).expanduser())
     table = None if groups is None else read_groups(Path(groups).expanduser(), group_by)

@@ -1,6 +1,18 @@
-"""Made-up embeddings, and slow, plain oracles."""
+"""Made-up scores and embeddings, and slow, plain oracles."""
 
 import numpy as np
+from hypothesis import strategies as st
+
+import faceval_gui as fv
+from faceval_gui.stats.comparisons import Comparisons, Pairs
+
+tied = st.lists(st.integers(-4, 4).map(lambda n: n / 10), min_size=1, max_size=30)
+spread = st.lists(st.floats(-1e6, 1e6, allow_subnormal=False), min_size=1, max_size=30)
+scores = tied | spread
+
+
+def evaluation(genuine, impostor, kind=float):
+    return fv.Evaluation(Comparisons(Pairs(np.array(genuine, kind)), Pairs(np.array(impostor, kind))))
 
 
 def unit(vectors):

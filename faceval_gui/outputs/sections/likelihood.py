@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from faceval_gui.core.words import number, rounded
+from faceval_gui.core.words import rounded
 from faceval_gui.outputs import charts
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, MARKER, Chart, Series
@@ -20,7 +20,7 @@ def section(calibration: Calibration) -> Section:
     best = ratios[min(fits, key=lambda name: fits[name][0].cllr)]
     sides = "the same person than from a stranger" if best >= 1 else "a stranger than from the same person"
     table = [["Map", "Cllr", "Ratio at the threshold"]]
-    table += [[name, f"{fit.cllr:.4f}", number(rounded(ratios[name]))] for name, (fit, _) in fits.items()]
+    table += [[name, f"{fit.cllr:.4f}", f"{rounded(ratios[name]):,.10g}"] for name, (fit, _) in fits.items()]
     table += [["Best possible (minCllr)", f"{found.min_cllr:.4f}", ""]]
     values = {
         name.lower(): {
@@ -41,10 +41,11 @@ def section(calibration: Calibration) -> Section:
     stated, actual = Axis("Stated chance of the same person", 0, 1, "rate"), Axis("How often it was so", 0, 1, "rate")
     return Section(
         "Likelihood ratios",
-        f"A score right at the threshold is about {number(rounded(max(best, 1 / best)))} times likelier from {sides}.",
+        f"A score right at the threshold is about {rounded(max(best, 1 / best)):,.10g} times likelier from {sides}.",
         table,
         "Cllr is 0 for perfect ratios and 1 for useless ones. It and the reliability plot are measured on "
-        f"{'people' if evaluation.people else 'pairs'} that the map was not fitted on. Ratios stop where the data's size does.",
+        f"{'people' if evaluation.people else 'pairs'} that the map was not fitted on. "
+        "Ratios stop where the data's size does.",
         {"likelihood_ratios": values | {"min_cllr": found.min_cllr}},
         [
             Chart("What a score is worth", charts.score_axis(evaluation, "Score"), ratio_axis, maps),

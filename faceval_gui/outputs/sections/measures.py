@@ -56,7 +56,7 @@ def section(calibration: Calibration) -> Section:
         guess = float(tail.threshold(goal)) if tail.least_fmr <= goal < min(resolved, tail.share) else None
         extrapolation = vars(tail) | {"threshold_at_target": guess}
         if guess is not None:
-            lead += f" By extrapolation alone, {one_in(goal)} might take a threshold near {guess:.3g}: a guess, not a promise."
+            lead += f" Extrapolating, {one_in(goal)} might take about {guess:.3g}: a guess, and no promise."
     note = (
         f"The intervals {'resample people' if evaluation.people else 'treat the pairs as independent'}. "
         "Accuracy, precision and the F-scores depend on this data's mix of pairs, so they do not carry to a deployment."

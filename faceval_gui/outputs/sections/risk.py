@@ -12,7 +12,8 @@ def section(calibration: Calibration, usage: Usage) -> Section:
     found = yearly_risk(calibration, usage)
     accepts, lockouts = _amount(found.false_accepts_bound, up=True), _amount(found.lockouts_bound, up=True)
     retries = (
-        "Expected lock-outs use how often several photos of one person all failed here; the upper figure gives retries no credit."
+        "Expected lock-outs use how often several photos of one person all failed here; "
+        "the upper figure gives retries no credit."
         if found.retries_measured
         else "Retries get no credit, since one person's failures tend to repeat."
     )
@@ -24,8 +25,10 @@ def section(calibration: Calibration, usage: Usage) -> Section:
             ["Strangers let in", _amount(found.false_accepts), accepts],
             ["Genuine attempts locked out", _amount(found.lockouts), lockouts],
         ],
-        f"A day has {number(usage.attempts_per_day)} genuine attempts and {number(usage.strangers_per_day)} by strangers, "
-        f"each with {counted(usage.tries, 'try', 'tries')} against {counted(usage.gallery, 'enrolled face')}. {retries}",
+        f"A day has {number(usage.attempts_per_day)} genuine attempts and "
+        f"{number(usage.strangers_per_day)} by strangers, "
+        f"each with {counted(usage.tries, 'try', 'tries')} against {counted(usage.gallery, 'enrolled face')}. "
+        f"{retries}",
         {"yearly_risk": asdict(found)},
     )
 
