@@ -3,7 +3,7 @@
 import html
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
@@ -26,6 +26,11 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         self.setTextPen(INK)
         self.setLabel(axis.label, color=INK)
         self.setStyle(hideOverlappingLabels=False, textFillLimits=[])
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph leaves no room for the label of a tick at the very end, and drops it."""
+        area: QRectF = super().boundingRect()
+        return area.adjusted(0, -8, 22, 0)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         longest = max(map(len, self.tickStrings(self.axis.ticks(5))), default=1)
@@ -51,7 +56,10 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         self.hideButtons()
         self.showGrid(x=True, y=True, alpha=0.18)
         self.plotItem.layout.setContentsMargins(4, 8, 22, 4)
-        self.setMinimumSize(280, 170)
+        self.setMinimumSize(250, 170)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumSize())
 
     def with_caption(self) -> QWidget:
         column(holder := QWidget(), self._caption, self, spacing=0).setStretch(1, 1)
@@ -63,9 +71,9 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         self.chart, self._drawn = chart, [_item(series) for series in chart.series if len(series.x)]
         for item in self._drawn:
             self.addItem(item)
-        signs = {"dashed": "\u2013 \u2013", "band": "\u2592"}
+        signs = {"dashed": "\u254d", "band": "\u2592"}
         keys = "".join(
-            f' &nbsp; <nobr style="color:{each.colour}">{signs.get(each.style, "■")} {html.escape(each.name)}</nobr>'
+            f' &nbsp; <nobr style="color:{each.colour}">{signs.get(each.style, "■")}&nbsp;{html.escape(each.name)}</nobr>'
             for each in chart.series
             if each.name
         )

@@ -68,7 +68,7 @@ class ThresholdView(QWidget):
         super().__init__()
         self._session = session
         self.field = field("Threshold", self._typed)
-        self.reset = button("Use the rule's", lambda: session.set_threshold(None))
+        self.reset = button("Reset", lambda: session.set_threshold(None))
         self._origin = label(colour=GREY)
         self.rule, self._observed, self._card = RuleView(session), label(colour=GREY, scale=0.9), Card()
         self.verdict, self.sentence, self._bounds = label(scale=1.2, bold=True), label(), label(scale=0.9)

@@ -69,6 +69,10 @@ class Evidence:
         return max(view.upper(confidence, growth) for view in self.views)
 
     @property
+    def highest_rate(self) -> float:
+        return max(view.rate for view in self.views)
+
+    @property
     def interval(self) -> Interval:
         return Interval(min(view.lower(EACH_SIDE) for view in self.views), self.upper(EACH_SIDE))
 

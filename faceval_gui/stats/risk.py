@@ -53,10 +53,11 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
 
     attempts, fta = DAYS * usage.attempts_per_day, calibration.fta
     measured = _every_try_fails(calibration, usage.tries) if usage.tries > 1 else None
-    fnmr = min(calibration.fnmr_bound, measured or calibration.fnmr)
+    guarantee, threshold = calibration.evaluation.guarantee, calibration.threshold
+    fnmr = min(calibration.fnmr_bound, measured or guarantee.false_non_matches(threshold).highest_rate)
     return YearlyRisk(
         usage,
-        false_accepts(calibration.fmr) or None,
+        false_accepts(guarantee.false_matches(threshold).highest_rate) or None,
         false_accepts(calibration.fmr_bound),
         attempts * (fta + (1 - fta) * fnmr) or None,
         attempts * (fta + (1 - fta) * calibration.fnmr_bound),
