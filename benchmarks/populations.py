@@ -6,6 +6,7 @@ import numpy as np
 
 SIZE = 64
 KINDS = ("few photos", "many photos", "mixed", "one dominant person", "look-alike families")
+LIKENESS = {"look-alike families": 2.5, "siblings": 1}  # relatives' faces have a cosine of about 0.86, or 0.5
 
 
 def unit(vectors):
@@ -15,7 +16,7 @@ def unit(vectors):
 class Population:
     """People differ in how near they are to an average face, so some match many strangers; photos differ in noise.
 
-    With `families`, everyone belongs to one of that many families, whose members look almost like one person.
+    With `families`, everyone belongs to one of that many families.
     """
 
     def __init__(self, kind, families=0, noise=0.8):
@@ -34,7 +35,7 @@ class Population:
         """(vectors, the person in each)."""
         faces = unit(random.normal(size=(len(counts), SIZE)))
         if len(self._families):
-            faces = unit(faces + 2.5 * random.choice(self._families, len(counts)))
+            faces = unit(faces + LIKENESS[self.kind] * random.choice(self._families, len(counts)))
         faces = unit(faces + self._average * random.gamma(2, 0.15, (len(counts), 1)))
         people = np.repeat(np.arange(len(counts)), counts)
         noise = self.noise * random.lognormal(0, 0.2, (len(counts), 1))[people]

@@ -10,7 +10,7 @@ from scipy.special import gammaincinv
 
 import faceval_gui as fv
 from benchmarks.common import check, finish
-from benchmarks.populations import KINDS, Population, unit
+from benchmarks.populations import KINDS, LIKENESS, Population, unit
 from faceval_gui.stats.evidence import Trials
 from faceval_gui.stats.thresholds import allowed_errors, allowing
 
@@ -88,7 +88,7 @@ class RealPeople:
         return np.count_nonzero(impostor >= threshold) / self._pairs, np.mean(genuine < threshold)
 
 
-def trial(name, population, people, target, draws, real):
+def trial(name, population, people, target, draws):
     random, results = np.random.default_rng([people, round(1 / target)]), defaultdict(list)
     for _ in range(draws):
         evaluation = fv.evaluate(fv.Embeddings(*population.sample(people, random)))
@@ -106,7 +106,7 @@ def trial(name, population, people, target, draws, real):
     # The figures that are left from the loop are FaceVal's.
     checks = [("missed", missed, {"most": 0.05})]
     if (people, target) in MUST_BE_MET:
-        checks += [("met", met, {"least": 0.9})] + [("FNMR cost", cost, {"most": 2.5})] * real
+        checks += [("met", met, {"least": 0.9}), ("FNMR cost", cost, {"most": 2.5})]
     return [(f"{name}, {people}, {target:g}: {what}", value, goal) for what, value, goal in checks]
 
 
@@ -121,13 +121,13 @@ def main():
     if args.embeddings:
         real = RealPeople(fv.Embeddings.load(args.embeddings))
         for people, target in SETTINGS:
-            checks += trial("real", real, people, target, args.draws, real=True)
-    for kind in () if args.embeddings else KINDS:
+            checks += trial("real", real, people, target, args.draws)
+    for kind in () if args.embeddings else (*KINDS, "siblings"):
         population = Population(kind)
         for people, target in SETTINGS:
-            if kind == "look-alike families":  # relatives alone use up half of the target
+            if kind in LIKENESS:  # relatives make up half as many of the pairs as the target allows to match
                 population = Population(kind, families=round(2 / target))
-            checks += trial(kind, population, people, target, args.draws, real=False)
+            checks += trial(kind, population, people, target, args.draws)
     for name, value, goal in checks:
         check(name, value, **goal)
     finish()

@@ -50,6 +50,8 @@ def test_extrapolation_finds_a_known_tail_and_never_passes_a_target():
     calibration = result.calibrate(fmr=2e-6)
     assert calibration.verdict == "insufficient_data"
     assert "a guess" in measures.section(calibration).lead
+    mislabelled = evaluation(result.comparisons.genuine.scores, np.append(result.comparisons.tail.scores, [30] * 3))
+    assert "a guess" not in measures.section(mislabelled.calibrate(fmr=2e-6)).lead
     with pytest.raises(fv.FaceValError, match="covers FMRs from"):
         tail.threshold(1e-9)
 
@@ -86,6 +88,8 @@ def test_yearly_risk_follows_usage_and_measures_retries():
     ]
     assert twice.lockouts == pytest.approx(73_000 * np.mean(both_fail))
     assert twice.lockouts > 73_000 * calibration.fnmr**2
+    lockouts = [fv.yearly_risk(calibration, fv.Usage(tries=tries)).lockouts for tries in range(1, 8)]
+    assert lockouts == sorted(lockouts, reverse=True)
     none_seen = fv.yearly_risk(calibration.evaluation.calibrate(threshold=2), fv.Usage())
     assert (none_seen.false_accepts, none_seen.false_accepts_bound > 0) == (None, True)
 

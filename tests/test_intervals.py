@@ -97,6 +97,15 @@ def test_a_real_difference_is_found_either_way_round():
     assert (same.verdict, same.p_value) == ("cannot_tell", 1)
 
 
+def test_a_system_does_not_win_by_failing_on_the_hard_pairs():
+    random = np.random.default_rng(0)
+    genuine, impostor = random.normal(3, 1, 1000), random.normal(0, 1, 5000)
+    b = fv.Scores(genuine=genuine - 0.5, impostor=impostor)
+    assert fv.compare(fv.Scores(genuine=genuine, impostor=impostor), b, fmr=0.01).verdict == "better"
+    found = fv.compare(fv.Scores(genuine=np.append(genuine[:400], [np.nan] * 600), impostor=impostor), b, fmr=0.01)
+    assert (found.verdict, "A fails on 60% more" in found.sentence) == ("cannot_tell", True)
+
+
 def test_delong_by_blocks_equals_delong_on_the_same_pairs_listed(tmp_path):
     a, b = noisy_copies(0, (0.5, 0.7), people=12)
     paths = [f"{name}/{row}.jpg" for row, name in enumerate(a.identities)]

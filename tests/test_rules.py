@@ -76,6 +76,12 @@ def test_cross_validation_keeps_people_apart_and_counts_each_once():
         fv.cross_validate(evaluation([1, 2], [0, 1]).calibrate())
 
 
+def test_a_failed_test_overrules_the_verdict():
+    easy, hard = (fv.evaluate(fv.Embeddings(v, p + 1000 * n)) for n in (0, 1) for v, p in [crowd([3] * 200, 0.5 + n)])
+    calibration = easy.calibrate(fmr=0.01, fnmr=0.05)
+    assert (calibration.verdict, fv.validate(calibration, hard).overall.verdict) == ("met", "not_met")
+
+
 def test_a_test_set_loses_shared_people_and_must_share_the_pipeline():
     vectors, people = crowd([3] * 40)
 

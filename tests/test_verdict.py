@@ -63,10 +63,17 @@ def test_scores_that_do_not_overlap_are_parted_in_the_middle():
 def test_failed_captures_and_a_hopeless_fnmr_are_in_the_sentence():
     failing = listed(10_000, genuine=[0, *[1e9] * 999, *[np.nan] * 1000]).calibrate()
     assert failing.verdict == "met"
-    assert "8.33% of captures that fail" in failing.sentence
+    assert "50% of captures that fail" in failing.sentence
+    assert fv.yearly_risk(failing, fv.Usage(100)).lockouts > 36_500 / 2
     hopeless = listed(1000, genuine=[0, 1e9]).calibrate()
     assert (hopeless.verdict, hopeless.stand_in) == ("insufficient_data", True)
     assert "FNMR at that rate looks like 50%" in hopeless.sentence
+
+
+def test_a_miss_that_only_the_margin_causes_says_so():
+    calibration = listed(10_000, genuine=[0, *[9993] * 99, *[1e9] * 900]).calibrate()
+    assert (calibration.verdict, calibration.observed.fnmr) == ("not_met", 0.001)
+    assert "safety margin is the cause" in calibration.sentence
 
 
 def test_one_easy_person_with_most_of_the_photos_cannot_carry_the_verdict():

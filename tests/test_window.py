@@ -247,6 +247,11 @@ def test_rules_and_saved_scenarios(qtbot, window, monkeypatch):
     settle(qtbot, window)
     expected = fv.evaluate("sample").calibrate(rule=fv.Rule("cost", false_accept_cost=50))
     assert window.scores.marker.value() == expected.threshold
+    window.session.set_target(fv.Target(fmr=0.01))
+    with qtbot.waitSignal(window.session.failed):
+        window.session.set_rule(fv.Rule("fnmr"))
+    settle(qtbot, window)
+    assert (window.threshold.rule.rules.currentText(), window.session.calibration.rule.name) == ("Target FMR", "fmr")
     type_into(qtbot, window.scenario.fmr, "0.3")
     monkeypatch.setattr(prompts, "words", lambda *_: "Side door")
     window.scenario.save()

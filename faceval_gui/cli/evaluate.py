@@ -24,6 +24,7 @@ from faceval_gui.outputs.summary import summary
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import RULES, Rule
+from faceval_gui.stats.validation import validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows import evaluate as workflow
 
@@ -86,7 +87,9 @@ def evaluate(
         if folds is not None:
             sections.append(validation.folds_section(result, folds))
         if test:
-            sections.append(validation.other_set_section(result, read(test)))
+            tested = validate(result, read(test))
+            sections.append(validation.other_set_section(tested))
+            result = tested.overall
         if usage:
             sections.append(risk.section(result, usage))
     for path, write in ((export, export_policy), (report, export_report)):
@@ -103,7 +106,7 @@ def evaluate(
             say_section(section)
         for path in filter(None, (export, report)):
             say(f"Wrote {path}")
-    if check and {values["verdict"], values.get("test", values)["verdict"]} != {Verdict.MET}:
+    if check and result.verdict != Verdict.MET:
         raise typer.Exit(NOT_MET)
 
 

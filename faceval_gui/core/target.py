@@ -35,6 +35,8 @@ class Target:
     def __post_init__(self) -> None:
         if self.fmr is None and self.fnmr is None:
             raise FaceValError("A target needs an FMR, an FNMR or both.")
+        if self.every_group and self.fmr is None:
+            raise FaceValError("Holding every group to the target needs a target FMR.")
         for name in ("fmr", "fnmr"):
             if (rate := getattr(self, name)) is not None:
                 object.__setattr__(self, name, parse_rate(rate, f"The target {name.upper()}"))

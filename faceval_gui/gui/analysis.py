@@ -43,6 +43,7 @@ class AnalysisView(QWidget):
         self.worker.progressed.connect(self._progressed)
         self.worker.failed.connect(self._failed)
         self.worker.cancelled.connect(self._cancelled)
+        session.evaluation_changed.connect(self._clear)
         session.calibration_changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -62,6 +63,10 @@ class AnalysisView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _clear(self) -> None:
+        if self._key is not None:
+            self._say("Working\u2026")
 
     def _busy_changed(self) -> None:
         self._cancel.setVisible(self.worker.busy)

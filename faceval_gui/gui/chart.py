@@ -1,6 +1,7 @@
 """Draws a `Chart`."""
 
 import html
+from collections import defaultdict
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -71,9 +72,9 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         self.chart, self._drawn = chart, [_item(series) for series in chart.series if len(series.x)]
         for item in self._drawn:
             self.addItem(item)
-        signs = {"dashed": "\u254d", "band": "\u2592"}
+        signs = defaultdict(lambda: "\u25a0", dashed="\u254d", band="\u2592")
         keys = "".join(
-            f' &nbsp; <nobr style="color:{each.colour}">{signs.get(each.style, "■")}&nbsp;{html.escape(each.name)}</nobr>'
+            f' &nbsp; <nobr style="color:{each.colour}">{signs[each.style]}&nbsp;{html.escape(each.name)}</nobr>'
             for each in chart.series
             if each.name
         )

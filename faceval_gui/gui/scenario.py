@@ -96,7 +96,7 @@ class ScenarioView(QWidget):
         try:
             target = choose_target(None, f"{fmr}%" if fmr or not fnmr else None, f"{fnmr}%" if fnmr else None)
             current = self._session.target
-            self._session.set_target(replace(target, every_group=bool(current and current.every_group)))
+            self._session.set_target(replace(target, every_group=bool(current and current.every_group and target.fmr)))
         except FaceValError:
             self._session.failed.emit(FaceValError("A target must be a percentage above 0 and below 100, such as 0.1."))
             self._refresh()

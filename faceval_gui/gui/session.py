@@ -29,6 +29,7 @@ class Opening:
 class Session(QObject):
     evaluation_changed = Signal()
     target_changed = Signal()
+    rule_changed = Signal()
     rates_changed = Signal()
     calibration_changed = Signal()
     failed = Signal(object)  # a FaceValError
@@ -51,6 +52,7 @@ class Session(QObject):
         self.loader, self._judge, self.exporter = self.new_worker(), self.new_worker(), self.new_worker()
         for worker in self._workers:
             worker.failed.connect(self.failed)
+        self._judge.failed.connect(self._drop_rule)
 
     def new_worker(self) -> Worker:
         """One that is stopped and joined when the session closes."""
@@ -94,10 +96,11 @@ class Session(QObject):
 
     def set_every_group(self, every_group: bool) -> None:
         if self.target:
-            self.set_target(replace(self.target, every_group=every_group))
+            self.set_target(replace(self.target, every_group=every_group and bool(self.target.fmr)))
 
     def set_rule(self, rule: Rule | None) -> None:
         self.rule = rule
+        self.rule_changed.emit()
         self.set_threshold(None)
 
     def set_threshold(self, threshold: float | None) -> None:
@@ -154,6 +157,11 @@ class Session(QObject):
             self._judge.start(
                 lambda _: evaluation.calibrate(preset=target, rule=rule, threshold=threshold), self._set_calibration
             )
+
+    def _drop_rule(self) -> None:
+        """A rule that the target cannot serve gives way to the target's own, so that no stale threshold stays."""
+        if self.rule:
+            self.set_rule(None)
 
     def _set_calibration(self, calibration: Calibration | None) -> None:
         self.calibration = calibration

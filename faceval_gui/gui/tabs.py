@@ -15,7 +15,7 @@ from faceval_gui.outputs.sections import Section, comparison, groups, risk, vali
 from faceval_gui.sources.groups import attributes
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.risk import MOST_TRIES, Usage
-from faceval_gui.stats.validation import MOST_FOLDS
+from faceval_gui.stats.validation import MOST_FOLDS, validate
 from faceval_gui.workflows.compare import compare
 from faceval_gui.workflows.evaluate import evaluate
 
@@ -55,7 +55,9 @@ class ValidationTab(AnalysisView):
         other, folds, options = self._other, self.folds.value(), self._session.options
         if other is None:
             return (calibration, folds), partial(validation.folds_section, calibration, folds)
-        return (calibration, other), lambda: validation.other_set_section(calibration, evaluate(other, **vars(options)))
+        return (calibration, other), lambda: validation.other_set_section(
+            validate(calibration, evaluate(other, **vars(options)))
+        )
 
 
 class GroupsTab(AnalysisView):

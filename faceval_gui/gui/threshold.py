@@ -44,6 +44,7 @@ class RuleView(QWidget):
         self._form.addRow("Choose by", self.rules)
         for name, entry in self.settings.items():
             self._form.addRow(SETTINGS[name][0], entry)
+        session.rule_changed.connect(self._refresh)
         self._refresh()
 
     def _changed(self) -> None:

@@ -10,7 +10,9 @@ from faceval_gui.stats.rates import Rates
 
 def rate_values(rates: Rates) -> dict[str, Any]:
     counts = "genuine_pairs", "impostor_pairs", "false_matches", "false_non_matches", "true_matches", "true_non_matches"
-    return {name: getattr(rates, name) for name in ("threshold", *counts, "fmr", "fnmr", "fta", "far", "frr")}
+    return {
+        name: getattr(rates, name) for name in ("threshold", *counts, "fmr", "fnmr", "fta", "genuine_fta", "far", "frr")
+    }
 
 
 def measured(calibration: Calibration) -> dict[str, Any]:

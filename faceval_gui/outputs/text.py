@@ -43,9 +43,9 @@ def strangers(rates: Rates) -> str:
 
 
 def genuine_users(rates: Rates) -> str:
-    if not rates.frr:
+    if not rates.turned_away:
         return f"No genuine user was rejected in {counted(rates.genuine_pairs, 'try', 'tries')}"
-    return f"{one_in(rates.frr, 'genuine user')} {'are' if rates.frr > 0.2 else 'is'} rejected"
+    return f"{one_in(rates.turned_away, 'genuine user')} {'are' if rates.turned_away > 0.2 else 'is'} rejected"
 
 
 def bounds(calibration: Calibration) -> str:
@@ -75,8 +75,7 @@ def origin(calibration: Calibration) -> str:
     if not (rule := calibration.rule):
         return "Given by the user"
     if calibration.stand_in:
-        side = "above every stranger's" if rule.name == "fmr" else "below every genuine"
-        return f"A stand-in, {side} score in this data, until there is enough to support the target"
+        return "A cautious stand-in, until there is enough data to support the target"
     return f"{rule}, with a margin for new people" if rule.name in ("fmr", "fnmr") else f"{rule}, on this data"
 
 
@@ -99,7 +98,8 @@ def data_rows(evaluation: Evaluation) -> Rows:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in provenance.skipped_by_reason.items())
         rows.append(("Skipped", reasons))
     if evaluation.fta:
-        rows.append(("Failure to acquire", f"{percent(evaluation.fta)}, counted in FAR and FRR"))
+        worse = f"; {percent(evaluation.genuine_fta)} of genuine tries" * (evaluation.genuine_fta > evaluation.fta)
+        rows.append(("Failure to acquire", f"{percent(evaluation.fta)}, counted in FAR and FRR{worse}"))
     if provenance.several_faces:
         rows.append(("Several faces", f"in {counted(len(provenance.several_faces), 'photo')}; the main one was used"))
     if provenance.pipeline:

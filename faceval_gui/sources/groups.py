@@ -44,7 +44,8 @@ def read_groups(path: Path, attribute: str | None = None) -> GroupTable:
         )
     groups: dict[str, str] = {}
     for who, value, line in table.rows(key, column).iter_rows():
-        if (group := _plain(value)) not in UNKNOWN and (earlier := groups.setdefault(_plain(who), group)) != group:
+        group = _plain(value).rstrip(".")
+        if who and group not in UNKNOWN and (earlier := groups.setdefault(_plain(who), group)) != group:
             raise FaceValError(f"Line {line} of {path} puts '{who}' in '{value}', but an earlier line in '{earlier}'.")
     if (count := len(set(groups.values()))) > MOST_GROUPS:
         raise FaceValError(f"'{column}' in {path} has {count:,} values, above the limit of {MOST_GROUPS} groups.")

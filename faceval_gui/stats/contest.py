@@ -38,8 +38,12 @@ class Comparison:
     left_out: tuple[int, int] = (0, 0)  # photos or pairs that only A, and only B, could score
 
 
-def contest(a: Evaluation, b: Evaluation, fmr: float) -> Comparison:
-    """`a` and `b` must list the same pairs in the same order."""
+def contest(a: Evaluation, b: Evaluation, fmr: float, failed: tuple[float, float] = (0, 0)) -> Comparison:
+    """`a` and `b` must list the same pairs in the same order.
+
+    `failed` is the share of genuine attempts that only A, and only B, could not score. A system does not win by less
+    than its extra failures, since those are left out of both.
+    """
     if min(a.genuine_pairs, a.impostor_pairs) < 2 or (a.people and a.people < 4):
         raise FaceValError("Comparing systems takes at least two pairs of each kind, and four people.")
     z, p_value = delong(a, b)
@@ -49,20 +53,24 @@ def contest(a: Evaluation, b: Evaluation, fmr: float) -> Comparison:
     if fmr < a.guarantee.resolved_fmr:
         winner, reason = (
             by_auc,
-            f"overall, {aucs}; there is too little data to compare them at {one_in(fmr, 'stranger')}",
+            f"overall, {aucs}; the data is too little to compare at FMR {percent(fmr)}",
         )
     else:
         fnmr_a, fnmr_b = (each.at(at_fmr(each.comparisons, fmr)).fnmr for each in (a, b))
         gap = _fnmr_gap(a, b, fmr, fnmr_a - fnmr_b)
         winner = (gap.high < 0) - (gap.low > 0)
-        reason = (
-            f"when {one_in(fmr, 'stranger')} is accepted, A rejects {percent(fnmr_a) if fnmr_a else 'none'} of "
-            f"genuine tries and B {percent(fnmr_b) if fnmr_b else 'none'}"
-        )
-        if not winner:
+        said = [percent(rate) if rate else "none seen" for rate in (fnmr_a, fnmr_b)]
+        reason = f"when {one_in(fmr, 'stranger')} is accepted, genuine tries rejected are {said[0]} for A and {said[1]} for B"
+        if not winner and fnmr_a != fnmr_b:
             reason += ", a gap that chance could explain"
         if by_auc and by_auc != winner:
             reason += f", though {'A' if by_auc > 0 else 'B'} is ahead over all thresholds ({aucs})"
+    extra = failed[0] - failed[1]
+    if extra * winner > (min(map(abs, gap)) if gap else 1 - CONFIDENCE):
+        winner, reason = (
+            0,
+            f"{reason}, but {'A' if extra > 0 else 'B'} fails on {percent(abs(extra))} more of the captures",
+        )
     verdict, lead = {1: ("better", "A is better than B"), -1: ("worse", "A is worse than B")}.get(
         winner, ("cannot_tell", "This data cannot tell which is better")
     )

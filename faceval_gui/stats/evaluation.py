@@ -32,6 +32,7 @@ class Evaluation:
     identities: NDArray[np.str_] | None = field(default=None, repr=False)
     paths: NDArray[np.str_] | None = field(default=None, repr=False)
     groups: "Groups | None" = field(default=None, repr=False)
+    genuine_fta: float = 0.0
 
     @property
     def genuine_pairs(self) -> int:
@@ -90,7 +91,7 @@ class Evaluation:
         """The exact counts and rates when `score >= threshold` accepts."""
         if not math.isfinite(threshold):
             raise FaceValError(f"The threshold must be a finite number; it is {threshold}.")
-        return rates_at(self.comparisons, float(threshold), self.fta)
+        return rates_at(self.comparisons, float(threshold), self.fta, self.genuine_fta)
 
     def snap(self, threshold: float) -> float:
         """A nearby threshold that is short to write and instant to count at: where a dragged marker lands."""

@@ -20,10 +20,12 @@ class Fairness:
 
 
 def fairness(calibration: Calibration) -> Fairness:
-    """A group's pairs are those in which both photos belong to it."""
+    """A group's pairs are those whose photos both belong to it. Each is judged on the target FMR, if there is one."""
     if not (groups := calibration.evaluation.groups):
         raise FaceValError("Comparing groups needs a table that says who is in which.")
-    target = replace(calibration.target, every_group=False)
+    target = replace(
+        calibration.target, every_group=False, fnmr=None if calibration.target.fmr else calibration.target.fnmr
+    )
     judged = {name: calibrated(group, target, calibration.threshold) for name, group in groups.members.items()}
     return Fairness(judged, *disparities(np.array([(each.fmr, each.fnmr) for each in judged.values()])))
 

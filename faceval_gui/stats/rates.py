@@ -17,6 +17,7 @@ class Rates:
     false_non_matches: int
     genuine_pairs: int
     fta: float = 0.0  # the failure-to-acquire rate
+    genuine_fta: float = 0.0  # the same among genuine attempts alone, where labels tell them apart
 
     @property
     def true_matches(self) -> int:
@@ -41,6 +42,16 @@ class Rates:
     @property
     def frr(self) -> float:
         return self.fta + self.fnmr * (1 - self.fta)
+
+    @property
+    def failed_captures(self) -> float:
+        """What genuine users meet. A table's many impostor rows would otherwise water their failures down."""
+        return max(self.fta, self.genuine_fta)
+
+    @property
+    def turned_away(self) -> float:
+        """FRR, with `failed_captures` for the FTA."""
+        return self.failed_captures + self.fnmr * (1 - self.failed_captures)
 
     @property
     def accuracy(self) -> float:
@@ -69,7 +80,7 @@ def f_beta(true_matches: Ints | int, false_matches: Ints | int, false_non_matche
     return np.asarray(found / (found + false_matches + beta**2 * false_non_matches))
 
 
-def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0) -> Rates:
+def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0, genuine_fta: float = 0.0) -> Rates:
     return Rates(
         threshold,
         int(comparisons.false_matches(threshold)),
@@ -77,4 +88,5 @@ def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0) -> Ra
         int(comparisons.false_non_matches(threshold)),
         comparisons.genuine_pairs,
         fta,
+        genuine_fta,
     )

@@ -51,8 +51,8 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
         chance = -math.expm1(usage.gallery * usage.tries * math.log1p(-fmr)) if fmr < 1 else 1
         return DAYS * usage.strangers_per_day * chance
 
-    attempts, fta = DAYS * usage.attempts_per_day, calibration.fta
-    measured = _every_try_fails(calibration, usage.tries) if usage.tries > 1 else None
+    attempts, fta = DAYS * usage.attempts_per_day, calibration.failed_captures
+    measured = _every_try_fails(calibration, usage.tries)
     guarantee, threshold = calibration.evaluation.guarantee, calibration.threshold
     fnmr = min(calibration.fnmr_bound, measured or guarantee.false_non_matches(threshold).highest_rate)
     return YearlyRisk(
@@ -68,14 +68,17 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
 def _every_try_fails(calibration: Calibration, tries: int) -> float | None:
     """How often `tries` different photos of a person all fail against one enrolled photo.
 
-    One person's failures go together, so FNMR to the power of the tries would be far too hopeful.
+    One person's failures go together, so FNMR to the power of the tries would be far too hopeful. Credit goes only
+    to as many tries as most people have photos for, and as some were seen to fail.
     """
     people, genuine = calibration.evaluation.comparisons.people, calibration.evaluation.comparisons.genuine
     if people is None or genuine.photos is None or calibration.evaluation.provenance.is_sample:
         return None
     failed = genuine.photos[:, genuine.scores < raised_to(calibration.threshold, genuine.scores)]
     partners, failures = (np.bincount(photos.ravel(), minlength=len(people)) for photos in (genuine.photos, failed))
-    if len(np.unique(people[enough := partners >= tries])) < PEOPLE_FOR_RETRIES:
-        return None
-    chances = np.where(failures >= tries, binom(failures, tries), 0)[enough] / binom(partners[enough], tries)
-    return float(np.average(chances, weights=evened_weights(people)[enough]))
+    least = max(PEOPLE_FOR_RETRIES, len(np.unique(people[partners > 0])) / 2)
+    for count in range(min(tries, int(failures.max())), 1, -1):
+        if len(np.unique(people[enough := partners >= count])) >= least:
+            chances = np.where(failures >= count, binom(failures, count), 0)[enough] / binom(partners[enough], count)
+            return float(np.average(chances, weights=evened_weights(people)[enough]))
+    return None

@@ -10,6 +10,7 @@ from faceval_gui.stats.calibration import Calibration, calibrated
 from faceval_gui.stats.comparisons import Ints
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.rates import Rates
+from faceval_gui.stats.verdict import Verdict
 
 MOST_FOLDS = 20
 
@@ -37,6 +38,7 @@ class CrossValidation:
 class Validation:
     calibration: Calibration  # the same threshold and target, judged on the other data
     shared_people: int | None  # left out, since they were in both; None if either side has no names
+    overall: Calibration  # the original, with the verdict `not_met` if the test says so
 
 
 def cross_validate(calibration: Calibration, folds: int = 5) -> CrossValidation:
@@ -69,7 +71,12 @@ def validate(calibration: Calibration, other: Evaluation) -> Validation:
         seen = np.isin(other.identities, calibration.evaluation.identities)
         if shared := len(np.unique(other.identities[seen])):
             other = other.among(~seen, f"Without the {shared:,} names that are also in {ours.name}, {theirs.name}")
-    return Validation(calibrated(other, calibration.target, calibration.threshold), shared)
+    target = calibration.target if other.groups else replace(calibration.target, every_group=False)
+    test = calibrated(other, target, calibration.threshold)
+    if test.verdict == Verdict.NOT_MET and calibration.verdict != Verdict.NOT_MET:
+        sentence = f"It failed on a separate test set. {test.sentence}"
+        calibration = replace(calibration, verdict=test.verdict, sentence=sentence, more_needed=None)
+    return Validation(test, shared, calibration)
 
 
 def split_people(evaluation: Evaluation, folds: int) -> Ints:

@@ -64,10 +64,13 @@ class Case:
             return None
         held = self.target.fmr if self.aimed_at == "fmr" else None
         lead = f"Holding strangers to {one_in(held)}" if held else "This threshold"
+        margin = ""
+        if held and self.non_matches.highest_rate * self.observed.fnmr <= goal * self.rates.fnmr:
+            margin = f"; the safety margin{self.matches.weakest.where} is the cause, and more people would shrink it"
         return Judgement(
             Verdict.NOT_MET,
             f"{lead} rejects too many genuine tries{view.where}: {percent(view.rate)} (FNMR), "
-            f"{_times(view.rate / goal)} the target of {percent(goal)}.",
+            f"{_times(view.rate / goal)} the target of {percent(goal)}{margin}.",
         )
 
     def _fmr_doubt(self) -> Judgement | None:
@@ -100,7 +103,7 @@ class Case:
             sentence = f"The target holds overall, but it must hold in every group, and {self.unchecked}."
             return Judgement(Verdict.INSUFFICIENT_DATA, sentence)
         fmr = one_in(self.target.fmr or self.matches.upper(), "stranger", up=True)
-        fta = self.rates.fta
+        fta = self.rates.failed_captures
         failures = f", on top of the {percent(fta)} of captures that fail" if fta else ""
         return Judgement(
             Verdict.MET,

@@ -40,17 +40,25 @@ def compare(
     """
     if not (target := choose_target(preset, fmr, None).fmr):
         raise FaceValError("Systems are compared at a target FMR, and this scenario sets none.")
+    if model_b and not (isinstance(b, str | Path) and Path(b).expanduser().is_dir()):
+        raise FaceValError("A second model needs system B to be a folder of photos.")
     pair_list = None if pairs is None else read_pairs(Path(pairs).expanduser())
     with (progress or Progress.current()).active():
         first = load(a, pair_list, ModelOptions(model, device, cache))
         second = load(b, pair_list, ModelOptions(model_b or model, device, cache))
         if isinstance(first, Embeddings) and isinstance(second, Embeddings):
+            sizes = len(first), len(second)
             first, second, left_out = _same_photos(first, second)
+            both = len(first)
         elif isinstance(first, Scores) and isinstance(second, Scores):
+            sizes = int(np.isfinite(first.genuine).sum()), int(np.isfinite(second.genuine).sum())
             first, second, left_out = _same_rows(first, second)
+            both = len(first.genuine)
         else:
             raise FaceValError(f"{SAME_PAIRS}: two score tables, or two sets of photos or embeddings.")
-        result = contest(evaluation_of(first, pair_list), evaluation_of(second, pair_list), target)
+        either = max(1, sum(sizes) - both)
+        failed = (sizes[1] - both) / either, (sizes[0] - both) / either
+        result = contest(evaluation_of(first, pair_list), evaluation_of(second, pair_list), target, failed)
     return replace(result, left_out=left_out)
 
 

@@ -25,7 +25,7 @@ SAMPLE = "sample"
 PARTIAL_SECONDS = 1.0
 PARTIAL_SHARE = 0.03  # of the run's time, at most, goes to early results
 
-Source = str | Path | Embeddings | Scores
+Source = str | Path | Data
 
 
 def evaluate(
@@ -58,7 +58,7 @@ def load(
     options: ModelOptions,
     on_partial: Callable[[Evaluation], None] | None = None,
 ) -> Data:
-    if isinstance(source, Embeddings | Scores):
+    if isinstance(source, Embeddings | Scores | Evaluation):
         return source
     if source == SAMPLE:
         return load_sample()

@@ -46,7 +46,7 @@ def _of_listed_pairs(faces: Embeddings, pair_list: PairList, partial: bool) -> E
         pair_list = pair_list.within(tried)
     named = pair_list.find(tried, faces.name)
     rows = np.array([(row.get(first, -1), row.get(second, -1)) for first, second in named], int).reshape(-1, 2).T
-    scored, same = (rows >= 0).all(0), pair_list.same
+    scored, same = np.asarray((rows >= 0).all(0)), pair_list.same
     require_both_kinds(pair_list.path.name, int((scored & same).sum()), int((scored & ~same).sum()))
 
     used, photos = np.unique(rows[:, scored], return_inverse=True)
@@ -65,9 +65,8 @@ def _of_listed_pairs(faces: Embeddings, pair_list: PairList, partial: bool) -> E
     )
     folds = () if pair_list.folds is None else fold_accuracies(scores, same, pair_list.folds)
     comparisons = Comparisons(pairs[same[scored]], pairs[~same[scored]], people)
-    return Evaluation(
-        comparisons, provenance, float(np.mean(~scored)), folds, faces.identities[used], faces.paths[used]
-    )
+    fta, genuine_fta = float(np.mean(~scored)), float(np.mean(~scored[same]))
+    return Evaluation(comparisons, provenance, fta, folds, faces.identities[used], faces.paths[used], None, genuine_fta)
 
 
 def _of_scores(scores: Scores) -> Evaluation:
@@ -80,7 +79,8 @@ def _of_scores(scores: Scores) -> Evaluation:
     comparisons = Comparisons(Pairs(genuine.astype(common, copy=False)), Pairs(impostor.astype(common, copy=False)))
     attempts = sum(map(len, given))
     fta = (attempts - len(genuine) - len(impostor)) / attempts
-    evaluation = Evaluation(comparisons, Provenance(scores.name, skipped=scores.skipped), fta)
+    genuine_fta = 1 - len(genuine) / len(scores.genuine)
+    evaluation = Evaluation(comparisons, Provenance(scores.name, skipped=scores.skipped), fta, genuine_fta=genuine_fta)
     # Below 0.5 by more than chance explains (Mann and Whitney's test), the scores run the wrong way.
     spread = np.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))
     if evaluation.auc < 0.5 - 3 * spread or (evaluation.auc == 0 and len(genuine) * len(impostor) > 4):

@@ -24,7 +24,7 @@ def section(found: Comparison) -> Section:
     note = f"Both scored the same {a.genuine_pairs:,} genuine and {a.impostor_pairs:,} impostor pairs. "
     note += "The tests allow for shared people." if a.people else "The tests treat the pairs as independent."
     if any(found.left_out):
-        note += " Left out, since only one system scored them: {:,} from A and {:,} from B.".format(*found.left_out)
+        note += " Left out of both: {:,} that B did not score, and {:,} that A did not.".format(*found.left_out)
 
     x = charts.fmr_axis(a)
     series = [

@@ -2,6 +2,7 @@
 
 from itertools import cycle
 
+from faceval_gui.core.words import percent
 from faceval_gui.outputs import charts, text
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import Chart, Series
@@ -15,7 +16,17 @@ def section(calibration: Calibration) -> Section:
     found, evaluation = fairness(calibration), calibration.evaluation
     groups = evaluation.groups
     assert groups
-    table = [[groups.attribute, "People", "FMR", "95% interval", "FNMR", "95% interval", "Verdict"]]
+    table = [
+        [
+            groups.attribute,
+            "People",
+            "FMR",
+            "95% interval",
+            "FNMR",
+            "95% interval",
+            "On FMR" if calibration.target.fmr else "On FNMR",
+        ]
+    ]
     for name, each in found.groups.items():
         table.append([name, f"{each.evaluation.people:,}", *text.rates_with_intervals(each), each.verdict.heading])
     table += [[name, "too few", *[""] * 5] for name in groups.too_small]
@@ -41,12 +52,14 @@ def section(calibration: Calibration) -> Section:
 def _lead(groups: dict[str, Calibration]) -> str:
     if not groups:
         return "No group has enough people and photos to measure."
-    open_to, shut_to = max(groups, key=lambda name: groups[name].fmr), max(groups, key=lambda name: groups[name].fnmr)
     parts = []
-    if groups[open_to].fmr:
-        parts.append(f"Strangers are accepted most in '{open_to}' (FMR {text.fmr(groups[open_to])}).")
-    if groups[shut_to].fnmr:
-        parts.append(f"Genuine tries are rejected most in '{shut_to}' (FNMR {text.fnmr(groups[shut_to])}).")
+    for rate, what in (("fmr", "Strangers are accepted"), ("fnmr", "Genuine tries are rejected")):
+        ranked = sorted(groups.items(), key=lambda item: getattr(item[1], rate))
+        (_, lowest), (name, highest) = ranked[0], ranked[-1]
+        if value := getattr(highest, rate):
+            clear = getattr(highest, f"{rate}_interval").low > getattr(lowest, f"{rate}_interval").high
+            doubt = "" if clear else ", though the intervals overlap"
+            parts.append(f"{what} most in '{name}' ({rate.upper()} {percent(value)}){doubt}.")
     return " ".join(parts) or "No error was seen in any group; the intervals say how little that proves."
 
 

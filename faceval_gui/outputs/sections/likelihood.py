@@ -19,6 +19,12 @@ def section(calibration: Calibration) -> Section:
     ratios = {name: math.exp(fit.map(calibration.threshold)) for name, (fit, _) in fits.items()}
     best = ratios[min(fits, key=lambda name: fits[name][0].cllr)]
     sides = "the same person than from a stranger" if best >= 1 else "a stranger than from the same person"
+    odds, (lowest, highest) = rounded(max(best, 1 / best)), evaluation.comparisons.score_range
+    lead = f"A score right at the threshold is about {odds:,.10g} times likelier from {sides}."
+    if not lowest <= calibration.threshold <= highest:
+        lead = "The threshold lies outside all of the scores, so the ratios here are those of the nearest one."
+    elif odds == 1:
+        lead = "A score right at the threshold is as likely from a stranger as from the same person."
     table = [["Map", "Cllr", "Ratio at the threshold"]]
     table += [[name, f"{fit.cllr:.4f}", f"{rounded(ratios[name]):,.10g}"] for name, (fit, _) in fits.items()]
     table += [["Best possible (minCllr)", f"{found.min_cllr:.4f}", ""]]
@@ -41,7 +47,7 @@ def section(calibration: Calibration) -> Section:
     stated, actual = Axis("Stated chance of the same person", 0, 1, "rate"), Axis("How often it was so", 0, 1, "rate")
     return Section(
         "Likelihood ratios",
-        f"A score right at the threshold is about {rounded(max(best, 1 / best)):,.10g} times likelier from {sides}.",
+        lead,
         table,
         "Cllr is 0 for perfect ratios and 1 for useless ones. It and the reliability plot are measured on "
         f"{'people' if evaluation.people else 'pairs'} that the map was not fitted on. "

@@ -46,6 +46,8 @@ def section(calibration: Calibration) -> Section:
     }
     drawn = [_roc(calibration, found.band), _det(calibration), _precision_recall(calibration)]
     lead = f"This data resolves false match rates down to about {one_in(resolved)}."
+    if resolved > 0.2:
+        lead = "This data is too little to resolve any useful false match rate."
     try:
         tail = extrapolate(evaluation)
     except FaceValError as error:
@@ -54,6 +56,8 @@ def section(calibration: Calibration) -> Section:
         drawn.append(_tail(calibration, tail))
         goal = calibration.target.fmr or 1
         guess = float(tail.threshold(goal)) if tail.least_fmr <= goal < min(resolved, tail.share) else None
+        if guess is not None and evaluation.at(evaluation.snap(guess)).fmr > goal:
+            guess = None  # the data already contradicts it
         extrapolation = vars(tail) | {"threshold_at_target": guess}
         if guess is not None:
             lead += f" Extrapolating, {one_in(goal)} might take about {guess:.3g}: a guess, and no promise."

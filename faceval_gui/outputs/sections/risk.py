@@ -5,25 +5,29 @@ from dataclasses import asdict
 from faceval_gui.core.words import counted, number, rounded
 from faceval_gui.outputs.sections import Section
 from faceval_gui.stats.calibration import Calibration
-from faceval_gui.stats.risk import Usage, yearly_risk
+from faceval_gui.stats.risk import DAYS, Usage, yearly_risk
 
 
 def section(calibration: Calibration, usage: Usage) -> Section:
     found = yearly_risk(calibration, usage)
-    accepts, lockouts = _amount(found.false_accepts_bound, up=True), _amount(found.lockouts_bound, up=True)
+    accepts = _amount(min(rounded(found.false_accepts_bound, up=True), DAYS * usage.strangers_per_day))
+    lockouts = _amount(min(rounded(found.lockouts_bound, up=True), DAYS * usage.attempts_per_day))
+    expected = [_amount(value and rounded(value)) for value in (found.false_accepts, found.lockouts)]
     retries = (
         "Expected lock-outs use how often several photos of one person all failed here; "
         "the upper figure gives retries no credit."
         if found.retries_measured
         else "Retries get no credit, since one person's failures tend to repeat."
     )
+    if usage.gallery > 1:
+        retries += " Being mistaken for another enrolled person is not counted here: 1:N search measures that."
     return Section(
         "Yearly risk",
         f"In a year, expect up to {accepts} strangers let in and up to {lockouts} genuine attempts locked out.",
         [
             ["Per year", "Expected", "At most (95%)"],
-            ["Strangers let in", _amount(found.false_accepts), accepts],
-            ["Genuine attempts locked out", _amount(found.lockouts), lockouts],
+            ["Strangers let in", expected[0], accepts],
+            ["Genuine attempts locked out", expected[1], lockouts],
         ],
         f"A day has {number(usage.attempts_per_day)} genuine attempts and "
         f"{number(usage.strangers_per_day)} by strangers, "
@@ -33,8 +37,7 @@ def section(calibration: Calibration, usage: Usage) -> Section:
     )
 
 
-def _amount(value: float | None, up: bool | None = None) -> str:
+def _amount(value: float | None) -> str:
     if value is None:
-        return "too few to estimate"
-    shown = rounded(value, 2, up)
-    return f"{shown:,.0f}" if shown >= 10 else number(shown)
+        return "none seen"
+    return f"{value:,.0f}" if value >= 10 else number(rounded(value, 3))

@@ -5,9 +5,8 @@ from faceval_gui.outputs import text
 from faceval_gui.outputs.sections import Section
 from faceval_gui.outputs.summary import measured, rate_values
 from faceval_gui.stats.calibration import Calibration
-from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.rates import Rates
-from faceval_gui.stats.validation import cross_validate, validate
+from faceval_gui.stats.validation import Validation, cross_validate
 
 
 def folds_section(calibration: Calibration, folds: int) -> Section:
@@ -35,9 +34,9 @@ def folds_section(calibration: Calibration, folds: int) -> Section:
     )
 
 
-def other_set_section(calibration: Calibration, other: Evaluation) -> Section:
-    found = validate(calibration, other)
-    test, name = found.calibration, other.provenance.name
+def other_set_section(found: Validation) -> Section:
+    calibration, test = found.overall, found.calibration
+    name = test.evaluation.provenance.name
     table = [["Data", "FMR", "95% interval", "FNMR", "95% interval"]]
     table += [["Calibration", *text.rates_with_intervals(calibration)], ["Test", *text.rates_with_intervals(test)]]
     if found.shared_people is None:
