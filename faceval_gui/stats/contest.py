@@ -60,7 +60,7 @@ def contest(a: Evaluation, b: Evaluation, fmr: float, failed: tuple[float, float
         gap = _fnmr_gap(a, b, fmr, fnmr_a - fnmr_b)
         winner = (gap.high < 0) - (gap.low > 0)
         said = [percent(rate) if rate else "none seen" for rate in (fnmr_a, fnmr_b)]
-        reason = f"when {one_in(fmr, 'stranger')} is accepted, genuine tries rejected are {said[0]} for A and {said[1]} for B"
+        reason = f"when {one_in(fmr, 'stranger')} is accepted, FNMR is {said[0]} for A and {said[1]} for B"
         if not winner and fnmr_a != fnmr_b:
             reason += ", a gap that chance could explain"
         if by_auc and by_auc != winner:
