@@ -114,17 +114,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("embeddings", type=Path, nargs="?", help="real ones; without them, made-up populations")
     parser.add_argument("--draws", type=int, default=400)
+    parser.add_argument("--setting", nargs=2, type=float, metavar=("PEOPLE", "FMR"), help="run only this one")
     args = parser.parse_args()
+    settings = [(int(args.setting[0]), args.setting[1])] if args.setting else SETTINGS
     print("Each cell: draws that said met and missed / draws that said met / FNMR over the observed-rate threshold's")
     print("| People | G | Target | Observed | Binomial | Wilson | Wilson 2.6 | Gamma | FaceVal |")
     checks = []
     if args.embeddings:
         real = RealPeople(fv.Embeddings.load(args.embeddings))
-        for people, target in SETTINGS:
+        for people, target in settings:
             checks += trial("real", real, people, target, args.draws)
     for kind in () if args.embeddings else (*KINDS, "siblings"):
         population = Population(kind)
-        for people, target in SETTINGS:
+        for people, target in settings:
             if kind in LIKENESS:  # relatives make up half as many of the pairs as the target allows to match
                 population = Population(kind, families=round(2 / target))
             checks += trial(kind, population, people, target, args.draws)

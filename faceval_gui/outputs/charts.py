@@ -80,8 +80,9 @@ def fmr_axis(evaluation: Evaluation) -> Axis:
 
 
 def score_axis(evaluation: Evaluation, label: str) -> Axis:
-    thresholds, metric = evaluation.curve.thresholds, metric_name(evaluation)
-    return Axis(label if metric == "score" else f"{label} ({metric})", float(thresholds[0]), float(thresholds[-1]))
+    thresholds, edges, metric = evaluation.curve.thresholds, evaluation.distributions.edges, metric_name(evaluation)
+    low, high = float(min(thresholds[0], edges[1])), float(max(thresholds[-1], edges[-2]))
+    return Axis(label if metric == "score" else f"{label} ({metric})", low, high)
 
 
 def _least_rate(evaluation: Evaluation, pairs: int) -> float:
