@@ -8,7 +8,7 @@ import sys
 import time
 import tracemalloc
 
-from faceval_gui.core.files import cores
+from faceval_gui.core.threads import cores
 
 _missed = []
 

@@ -96,9 +96,8 @@ def evaluate(
         if path:
             write(result, path)
 
-    values = summary(result) | {key: value for section in sections for key, value in section.values.items()}
     if as_json:
-        say_json(values)
+        say_json(summary(result) | {key: value for section in sections for key, value in section.values.items()})
     else:
         _describe(result)
         for section in sections:

@@ -24,11 +24,6 @@ def config_folder() -> Path:
     return Path(os.environ.get("FACEVAL_CONFIG") or platformdirs.user_config_dir("faceval", appauthor=False))
 
 
-def cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def read_text(path: Path, limit_mb: int) -> str:
     """A text file in whichever encoding it was saved."""
     from charset_normalizer import from_bytes

@@ -24,6 +24,11 @@ def percent(rate: float, up: bool | None = None) -> str:
     return "over 99.9%" if shown == 100 and rate < 1 and not up else f"{number(shown)}%"
 
 
+def seen(rate: float) -> str:
+    """No errors never reads as a rate of zero."""
+    return percent(rate) if rate else "none seen"
+
+
 def one_in(rate: float, noun: str = "", up: bool | None = None) -> str:
     """0.000102 is "1 in 9,800", or "1 stranger in 9,800". Rates above a fifth are given out of 100."""
     if rate > 0.2:

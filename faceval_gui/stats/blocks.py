@@ -1,15 +1,14 @@
 """The cosine scores of all pairs of photos, a block at a time. The whole matrix is never held."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
-from faceval_gui.core.files import cores
 from faceval_gui.core.progress import Progress
+from faceval_gui.core.threads import cores, in_order
 from faceval_gui.stats.blas import one_thread_per_product
 from faceval_gui.stats.comparisons import Floats, Ints, Pairs
 
@@ -94,7 +93,8 @@ class Blocks:
         corners = [(row, column) for row in range(0, count, ROWS) for column in range(self._ends[row], count, width)]
         local = threading.local()
 
-        def run(row: int, column: int) -> T:
+        def run(corner: tuple[int, int]) -> T:
+            row, column = corner
             rows, columns = self.unit[row : row + ROWS], self.unit[column : column + width]
             if not hasattr(local, "space"):
                 local.space = np.empty(min(ROWS, count) * min(width, count), np.float32)
@@ -106,11 +106,6 @@ class Blocks:
 
         threads, progress = cores(), Progress.current()
         with one_thread_per_product(), ThreadPoolExecutor(threads, "faceval-pairs") as pool:
-            under_way: deque[Future[T]] = deque()
-            for done, corner in enumerate(corners):
-                under_way.append(pool.submit(run, *corner))
-                if len(under_way) > 4 * threads:
-                    progress.report("Comparing faces", done, len(corners))
-                    yield under_way.popleft().result()
-            while under_way:
-                yield under_way.popleft().result()
+            for done, result in enumerate(in_order(pool, run, corners, threads), 1):
+                progress.report("Comparing faces", done, len(corners))
+                yield result

@@ -95,6 +95,10 @@ class Comparisons:
         """How many impostor scores are at or above each threshold."""
         return len(self.tail) - count_below(self.tail_scores, thresholds)
 
+    def impostors_per_bin(self, edges: Floats) -> Ints:
+        """Below the first of the ascending `edges`, between each two, and from the last one up."""
+        return -np.diff(self.false_matches(edges), prepend=self.impostor_pairs, append=0)
+
     def impostor_score(self, rank: int) -> float:
         """The impostor score with `rank` others above it: 0 is the highest."""
         return float(self.tail_scores[-1 - rank])
@@ -146,6 +150,12 @@ class Comparisons:
         stands_for = np.maximum(1, np.arange(len(self.tail)) / SAMPLED_WHOLE)
         kept = np.random.default_rng(0).random(len(self.tail)) * stands_for < 1
         return self.ranked_tail[kept], stands_for[kept]
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The person in each genuine pair."""
+        assert self.people is not None and self.genuine.photos is not None
+        return np.asarray(self.people[self.genuine.photos[0]])
 
     @cached_property
     def ranked_tail(self) -> Pairs:

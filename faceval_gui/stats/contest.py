@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.words import one_in, percent
+from faceval_gui.core.words import one_in, percent, seen
 from faceval_gui.stats.comparisons import Comparisons, Floats, placements
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.evidence import CONFIDENCE, EACH_SIDE, Interval
 from faceval_gui.stats.intervals import REPLICATES
 from faceval_gui.stats.resampling import resample
 from faceval_gui.stats.thresholds import allowed_errors, at_fmr
+
+FAILURES_ALLOWED = 0.05  # the extra share of failed captures that a winner may have, when only the AUCs can be compared
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,14 @@ def contest(a: Evaluation, b: Evaluation, fmr: float, failed: tuple[float, float
         fnmr_a, fnmr_b = (each.at(at_fmr(each.comparisons, fmr)).fnmr for each in (a, b))
         gap = _fnmr_gap(a, b, fmr, fnmr_a - fnmr_b)
         winner = (gap.high < 0) - (gap.low > 0)
-        said = [percent(rate) if rate else "none seen" for rate in (fnmr_a, fnmr_b)]
+        said = [seen(rate) for rate in (fnmr_a, fnmr_b)]
         reason = f"when {one_in(fmr, 'stranger')} is accepted, FNMR is {said[0]} for A and {said[1]} for B"
         if not winner and fnmr_a != fnmr_b:
             reason += ", a gap that chance could explain"
         if by_auc and by_auc != winner:
             reason += f", though {'A' if by_auc > 0 else 'B'} is ahead over all thresholds ({aucs})"
     extra = failed[0] - failed[1]
-    if extra * winner > (min(map(abs, gap)) if gap else 1 - CONFIDENCE):
+    if extra * winner > (min(map(abs, gap)) if gap else FAILURES_ALLOWED):
         winner, reason = (
             0,
             f"{reason}, but {'A' if extra > 0 else 'B'} fails on {percent(abs(extra))} more of the captures",
@@ -81,7 +83,7 @@ def delong(a: Evaluation, b: Evaluation) -> tuple[float, float]:
     """(z, two-sided p) for equal AUCs. With identities, all of a person's pairs move together."""
     first, second, difference = a.comparisons, b.comparisons, a.auc - b.auc
     genuine = _genuine_placements(first) - _genuine_placements(second)
-    if (people := first.people) is None or first.genuine.photos is None:
+    if (people := first.people) is None:
         impostor = placements(second.genuine_scores, second.tail.scores)
         impostor -= placements(first.genuine_scores, first.tail.scores)
         variance = genuine.var(ddof=1) / len(genuine) + impostor.var(ddof=1) / len(impostor)
@@ -90,7 +92,7 @@ def delong(a: Evaluation, b: Evaluation) -> tuple[float, float]:
         impostor = second.placement_load() - first.placement_load()
         impostor -= loads * impostor.sum() / loads.sum()
         influence = np.bincount(people, impostor) / first.impostor_pairs
-        influence += np.bincount(people[first.genuine.photos[0]], genuine - difference, len(influence)) / len(genuine)
+        influence += np.bincount(first.owners, genuine - difference, len(influence)) / len(genuine)
         variance = influence @ influence * len(influence) / (len(influence) - 1)
     if variance < 1e-30:  # every pair moved alike, which says nothing of how others would
         variance = 1 / (4 * min(a.guarantee.genuine_worth, a.guarantee.impostor_worth))
@@ -107,10 +109,9 @@ def _genuine_placements(comparisons: Comparisons) -> Floats:
 
 def _freedom(evaluation: Evaluation) -> float:
     """How many equally weighted people the genuine pairs come from, less one."""
-    people, genuine = evaluation.comparisons.people, evaluation.comparisons.genuine
-    if people is None or genuine.photos is None:
-        return len(genuine) - 1
-    pairs = np.bincount(people[genuine.photos[0]]).astype(float)
+    if evaluation.people is None:
+        return evaluation.genuine_pairs - 1
+    pairs = np.bincount(evaluation.comparisons.owners).astype(float)
     return max(1.0, float(pairs.sum() ** 2 / (pairs @ pairs)) - 1)
 
 

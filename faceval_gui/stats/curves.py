@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceval_gui.stats.comparisons import Comparisons, Floats
+from faceval_gui.stats.rates import with_failures
 
 POINTS = 600  # of each of the three kinds in `curve`
 BINS = 100
@@ -66,7 +67,7 @@ def curve(comparisons: Comparisons, fta: float) -> Curve:
     fmr = comparisons.false_matches(thresholds) / comparisons.impostor_pairs
     fnmr = comparisons.false_non_matches(thresholds) / comparisons.genuine_pairs
     decimals = math.ceil(math.log10(2000 / span))
-    return Curve(thresholds, fmr, fnmr, fmr * (1 - fta), fta + fnmr * (1 - fta), decimals)
+    return Curve(thresholds, fmr, fnmr, fmr * (1 - fta), with_failures(fnmr, fta), decimals)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import boxcox
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.stats.comparisons import Floats
@@ -25,8 +26,6 @@ class Extrapolation:
 
     def threshold(self, fmr: Floats | float) -> Floats:
         """The score that about this share of strangers would exceed."""
-        from scipy.special import boxcox
-
         if np.min(fmr) < self.least_fmr * (1 - 1e-9) or np.max(fmr) > self.share * (1 + 1e-9):
             raise FaceValError(f"The extrapolation covers FMRs from {self.least_fmr:.2g} to {self.share:.2g} only.")
         return np.asarray(self.start + self.scale * boxcox(self.share / np.asarray(fmr), self.shape))

@@ -59,7 +59,7 @@ class Guarantee:
         comparisons, scores = self._comparisons, self._comparisons.genuine.scores
         if comparisons.people is None:
             return Evidence((Trials(int(comparisons.false_non_matches(threshold)) / len(scores), len(scores)),))
-        failures, views = np.bincount(self._owners, scores < raised_to(threshold, scores)), []
+        failures, views = np.bincount(comparisons.owners, scores < raised_to(threshold, scores)), []
         for where, pairs, weight, count in self._genuine_views:
             rate, total = float(weight @ failures / (weight @ pairs)), weight @ pairs
             excess = weight * (failures - rate * pairs) / total
@@ -76,7 +76,12 @@ class Guarantee:
     @property
     def largest_share(self) -> float:
         """Of the genuine pairs, from one person. 0 without identities."""
-        return 0 if self._comparisons.people is None else float(self._genuine_views[0][1].max() / len(self._owners))
+        comparisons = self._comparisons
+        return (
+            0
+            if comparisons.people is None
+            else float(np.bincount(comparisons.owners).max() / comparisons.genuine_pairs)
+        )
 
     @property
     def impostor_worth(self) -> int:
@@ -120,16 +125,9 @@ class Guarantee:
         return just_below(self._comparisons, float(scores[max(0, passing - 1)]))
 
     @cached_property
-    def _owners(self) -> Ints:
-        """The person in each genuine pair."""
-        comparisons = self._comparisons
-        assert comparisons.people is not None and comparisons.genuine.photos is not None
-        return np.asarray(comparisons.people[comparisons.genuine.photos[0]])
-
-    @cached_property
     def _genuine_views(self) -> list[tuple[str, Floats, Floats, float]]:
         """Per weighting: each person's pairs, the weight of each of those, and what all of them are worth."""
-        pairs, views = np.bincount(self._owners).astype(float), []
+        pairs, views = np.bincount(self._comparisons.owners).astype(float), []
         # A person's m photos make m (m - 1) / 2 pairs, but are worth no more than m - 1 independent ones.
         worth = np.maximum(1, (np.sqrt(8 * pairs + 1) - 1) / 2)
         for where in self._weights:

@@ -125,7 +125,7 @@ def _pooled(comparisons: Comparisons) -> tuple[Floats, Floats, Floats, Floats]:
 
     values, repeats = np.unique(comparisons.genuine_scores, return_counts=True)
     edges = np.column_stack([values, np.nextafter(values, np.inf)]).ravel()
-    impostor = -np.diff(comparisons.false_matches(edges), prepend=comparisons.impostor_pairs, append=0)
+    impostor = comparisons.impostors_per_bin(edges)
     genuine, scores = np.zeros(len(impostor)), np.empty(len(impostor))
     genuine[1::2], scores[1::2] = repeats, values
     low, high = comparisons.score_range

@@ -1,10 +1,13 @@
 """What happens at one threshold."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints
+
+Rate = TypeVar("Rate", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Rates:
 
     @property
     def frr(self) -> float:
-        return self.fta + self.fnmr * (1 - self.fta)
+        return with_failures(self.fnmr, self.fta)
 
     @property
     def failed_captures(self) -> float:
@@ -51,7 +54,7 @@ class Rates:
     @property
     def turned_away(self) -> float:
         """FRR, with `failed_captures` for the FTA."""
-        return self.failed_captures + self.fnmr * (1 - self.failed_captures)
+        return with_failures(self.fnmr, self.failed_captures)
 
     @property
     def accuracy(self) -> float:
@@ -73,6 +76,11 @@ class Rates:
 
     def f_beta(self, beta: float) -> float:
         return float(f_beta(self.true_matches, self.false_matches, self.false_non_matches, beta))
+
+
+def with_failures(fnmr: Rate, fta: float) -> Rate:
+    """FRR: a genuine attempt fails if it gives no face, or else does not match."""
+    return fta + fnmr * (1 - fta)
 
 
 def f_beta(true_matches: Ints | int, false_matches: Ints | int, false_non_matches: Ints | int, beta: float) -> Floats:

@@ -73,13 +73,13 @@ def _by_person(comparisons: Comparisons, edges: Floats, draws: NDArray[np.float3
     from scipy.sparse import csr_array
 
     people, genuine, (sample, stands_for) = comparisons.people, comparisons.genuine, comparisons.impostor_sample
-    assert people is not None and genuine.photos is not None and sample.photos is not None
+    assert people is not None and sample.photos is not None
     width = len(edges) + 1
-    owned = csr_array((np.ones(len(genuine)), (_bins(genuine, edges), people[genuine.photos[0]])), (width, len(draws)))
+    owned = csr_array((np.ones(len(genuine)), (_bins(genuine, edges), comparisons.owners)), (width, len(draws)))
 
     # The sample stands in for the rest: scale it to each bin's exact count. A bin that it missed stays constant.
     bins = _bins(sample, edges)
-    exact = -np.diff(comparisons.false_matches(edges), prepend=comparisons.impostor_pairs, append=0)
+    exact = comparisons.impostors_per_bin(edges)
     sampled = np.bincount(bins, stands_for, width)
     weights = (stands_for * exact[bins] / sampled[bins]).astype(np.float32)
     spread = csr_array((weights, (bins, np.arange(len(bins)))), (width, len(bins)))

@@ -10,6 +10,7 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.comparisons import raised_to
 from faceval_gui.stats.guarantee import evened_weights
+from faceval_gui.stats.rates import with_failures
 
 DAYS = 365
 MOST_TRIES = 100
@@ -59,8 +60,8 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
         usage,
         false_accepts(guarantee.false_matches(threshold).highest_rate) or None,
         false_accepts(calibration.fmr_bound),
-        attempts * (fta + (1 - fta) * fnmr) or None,
-        attempts * (fta + (1 - fta) * calibration.fnmr_bound),
+        attempts * with_failures(fnmr, fta) or None,
+        attempts * with_failures(calibration.fnmr_bound, fta),
         bool(measured),
     )
 

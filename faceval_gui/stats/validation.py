@@ -81,10 +81,9 @@ def validate(calibration: Calibration, other: Evaluation) -> Validation:
 
 def split_people(evaluation: Evaluation, folds: int) -> Ints:
     """Each photo's fold. People are dealt out at random, but those with genuine pairs evenly."""
-    people, genuine = evaluation.comparisons.people, evaluation.comparisons.genuine
-    if people is None or genuine.photos is None:
+    if (people := evaluation.comparisons.people) is None:
         raise FaceValError("Splitting by person needs identities, and these scores came without them.")
-    has_pairs = np.bincount(people[genuine.photos[0]], minlength=int(people.max()) + 1) > 0
+    has_pairs = np.bincount(evaluation.comparisons.owners, minlength=int(people.max()) + 1) > 0
     if has_pairs.sum() < 2 * folds:
         raise FaceValError(
             f"Splitting the people {folds} ways takes at least {2 * folds} with two or more photos, "

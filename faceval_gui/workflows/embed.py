@@ -1,9 +1,8 @@
 """A folder of photos to embeddings."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.files import cores
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.threads import cores, in_order
 from faceval_gui.sources.embeddings import DETAILS, Embeddings
 from faceval_gui.sources.folders import PhotoFolder, identity, list_photos
 from faceval_gui.vision.cache import Cache
@@ -109,16 +108,11 @@ class _Run:
         self._loading = threading.Lock()
 
     def batches(self) -> Iterator[list[tuple[str, Outcome]]]:
-        """In the folder's order. Only a few are under way at a time, so memory does not grow with the folder."""
+        """In the folder's order."""
         paths = self._folder.paths
         size = min(BATCH, -(-len(paths) // self._threads))
-        under_way: deque[Future[list[tuple[str, Outcome]]]] = deque()
-        for first in range(0, len(paths), size):
-            under_way.append(self._pool.submit(self._batch, paths[first : first + size]))
-            if len(under_way) > 4 * self._threads:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
+        batches = (paths[first : first + size] for first in range(0, len(paths), size))
+        return in_order(self._pool, self._batch, batches, self._threads)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

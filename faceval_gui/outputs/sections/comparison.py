@@ -1,6 +1,6 @@
 """Two systems on the same pairs."""
 
-from faceval_gui.core.words import percent
+from faceval_gui.core.words import percent, seen
 from faceval_gui.outputs import charts, text
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import Chart, Series
@@ -19,7 +19,7 @@ def section(found: Comparison) -> Section:
     )
     table.append(["EER", overall[0]["EER"], overall[1]["EER"], ""])
     if gap := found.fnmr_difference:
-        rates = [percent(rate) if rate else "none seen" for rate in (found.fnmr_a, found.fnmr_b)]
+        rates = [seen(rate or 0) for rate in (found.fnmr_a, found.fnmr_b)]
         table.append([f"FNMR at FMR {percent(found.fmr)}", *rates, f"{gap.low:+.2%} to {gap.high:+.2%} (95%)"])
     note = f"Both scored the same {a.genuine_pairs:,} genuine and {a.impostor_pairs:,} impostor pairs. "
     note += "The tests allow for shared people." if a.people else "The tests treat the pairs as independent."

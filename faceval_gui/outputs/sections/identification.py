@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceval_gui.core.words import one_in, percent
+from faceval_gui.core.words import one_in, percent, seen
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, Chart, Series
 from faceval_gui.outputs.sections import Section
@@ -16,7 +16,7 @@ def section(calibration: Calibration) -> Section:
     table = [["Gallery size", "Strangers matched (FPIR)", "Enrolled people missed (FNIR)"]]
     for size in sizes:
         rates = found.fpir[size - 1], found.fnir[size - 1]
-        table.append([f"{size:,}", *(percent(rate) if rate else "none seen" for rate in rates)])
+        table.append([f"{size:,}", *map(seen, rates)])
     worst = float(found.fpir[-1])
     lead = f"Against a gallery of {sizes[-1]:,}, " + (
         f"{one_in(worst, 'stranger')} would be matched with someone." if worst else "no stranger here was matched."
