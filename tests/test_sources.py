@@ -3,6 +3,7 @@ import pytest
 
 import faceval_gui as fv
 from faceval_gui.core.presets import editable_copy, user_folder
+from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.folders import list_photos
 from faceval_gui.sources.sample import PATH as SAMPLE
 from faceval_gui.sources.scores import read_scores
@@ -145,6 +146,13 @@ def test_a_pair_list_picks_its_pairs(named, file, content):
 def test_a_bad_pair_list_is_explained(named, file, content, message):
     with pytest.raises(fv.FaceValError, match=message):
         fv.evaluate(named, pairs=file(content, "pairs.txt"))
+
+
+def test_a_share_of_the_people_keeps_the_genuine_failure_rate(named, file):
+    failed = [Skipped("Bo/Bo_0003.jpg", "no face found")]
+    faces = fv.Embeddings(named.vectors, named.identities, named.paths, skipped=failed)
+    result = fv.evaluate(faces, pairs=file("Bo 1 2\nBo 1 3\nBo 1 Ann Lee 1\nBo 2 Ann Lee 2\n", "pairs.txt"))
+    assert result.among(np.ones(4, bool)).at(0.5).failed_captures == 0.5
 
 
 def test_listing_accounts_for_every_file_but_clutter(tmp_path):

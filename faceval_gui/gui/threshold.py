@@ -35,6 +35,7 @@ class RuleView(QWidget):
         super().__init__()
         self._session = session
         self.rules = QComboBox()
+        self.rules.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, title in RULES.items():
             self.rules.addItem(title, name)
         self.rules.activated.connect(self._changed)

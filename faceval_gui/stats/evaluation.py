@@ -106,6 +106,7 @@ class Evaluation:
             self.fta,
             identities=None if self.identities is None else self.identities[photos],
             paths=None if self.paths is None else self.paths[photos],
+            genuine_fta=self.genuine_fta,
         )
         return part.grouped(self.groups.attribute, self.groups.labels[photos]) if self.groups else part
 
@@ -122,7 +123,7 @@ class Evaluation:
                 continue
             if failures is not None:
                 failed = failures.get(name, 0)
-                member = replace(member, fta=failed / (failed + int((labels == name).sum())))
+                member = replace(member, fta=failed / (failed + int((labels == name).sum())), genuine_fta=0)
             members[name] = member
         return replace(self, groups=Groups(attribute, labels, members, tuple(too_small)))
 

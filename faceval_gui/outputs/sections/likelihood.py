@@ -22,7 +22,7 @@ def section(calibration: Calibration) -> Section:
     odds, (lowest, highest) = rounded(max(best, 1 / best)), evaluation.comparisons.score_range
     lead = f"A score right at the threshold is about {odds:,.10g} times likelier from {sides}."
     if not lowest <= calibration.threshold <= highest:
-        lead = "The threshold lies outside all of the scores, so the ratios here are those of the nearest one."
+        lead = "The threshold lies outside all of the scores, so the data says nothing of a score there."
     elif odds == 1:
         lead = "A score right at the threshold is as likely from a stranger as from the same person."
     table = [["Map", "Cllr", "Ratio at the threshold"]]
