@@ -43,7 +43,7 @@ def all_pairs(vectors, identities, has_target):
 
 def check_counts(vectors, identities):
     """Float32 sums vary in the last bits with their order, so a score within 1e-6 of a threshold may go either way."""
-    evaluation = fv.evaluate(fv.Embeddings(vectors, identities))
+    evaluation = fv.evaluate(fv.Embeddings(vectors, identities), keep_duplicates=True)
     genuine, impostor = map(np.sort, every_score(vectors.astype(float), identities))
     thresholds = np.random.default_rng(0).uniform(-0.3, 1, 200)
     comparisons, wrong = evaluation.comparisons, 0

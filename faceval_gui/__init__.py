@@ -3,6 +3,7 @@
 Importing this loads neither Qt nor torch.
 """
 
+from faceval_gui.core.edits import Edit
 from faceval_gui.core.errors import Cancelled, FaceValError
 from faceval_gui.core.presets import load_preset, save_preset
 from faceval_gui.core.progress import Progress
@@ -11,6 +12,8 @@ from faceval_gui.core.version import VERSION as __version__
 from faceval_gui.outputs.policy import export_policy
 from faceval_gui.outputs.report import export_report
 from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.project import Marker, Project, System
+from faceval_gui.sources.projectfile import load_project, save_project
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.contest import Comparison
@@ -28,18 +31,24 @@ from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.compare import compare
 from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
+from faceval_gui.workflows.health import Finding, health
 
 __all__ = [
     "Calibration",
     "Cancelled",
     "Comparison",
+    "Edit",
     "Embeddings",
     "Evaluation",
     "FaceValError",
+    "Finding",
+    "Marker",
     "Progress",
+    "Project",
     "Rates",
     "Rule",
     "Scores",
+    "System",
     "Target",
     "Usage",
     "Verdict",
@@ -52,11 +61,14 @@ __all__ = [
     "export_report",
     "extrapolate",
     "fairness",
+    "health",
     "identify",
     "intervals",
     "likelihood_ratios",
     "load_preset",
+    "load_project",
     "save_preset",
+    "save_project",
     "validate",
     "yearly_risk",
 ]

@@ -42,6 +42,12 @@
 = Data
 #facts(data.data)
 
+#if data.edits.len() > 0 [
+  = Edits to the data
+  #text(grey)[The figures are for the data after these edits. Photos and people go by number here; the project has their names.]
+  #enum(..data.edits)
+]
+
 #if data.pipeline.len() > 0 [
   = Pipeline
   #facts(data.pipeline)

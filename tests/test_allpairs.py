@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info
 
 import faceval_gui as fv
 from faceval_gui.stats.allpairs import AllPairs
+from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.thresholds import at_fmr
 from tests.support.data import crowd, every_pair, exact_crowd, labelled, roc_crossing
 
@@ -29,7 +30,7 @@ def tiny_blocks(monkeypatch):
 def test_every_answer_equals_a_brute_force_count(tiny_blocks, counts, seed, flips):
     vectors, people = exact_crowd(counts, seed, flips)
     genuine, impostor = every_pair(vectors, people)
-    result = fv.evaluate(fv.Embeddings(vectors * 4, people))
+    result = fv.evaluate(fv.Embeddings(vectors * 4, people), keep_duplicates=True)
     pairs = result.comparisons
     assert (result.genuine_pairs, result.impostor_pairs) == (len(genuine), len(impostor))
     assert result.auc == pytest.approx(roc_auc_score(*labelled(genuine, impostor)), abs=1e-12)
@@ -47,7 +48,7 @@ def test_every_answer_equals_a_brute_force_count(tiny_blocks, counts, seed, flip
 def test_errors_are_laid_at_the_right_photos(tiny_blocks, counts, seed, threshold):
     vectors, people = exact_crowd(counts, seed)
     weights = np.random.default_rng(seed).random(len(people))
-    pairs, matrix = AllPairs(vectors, people, "test"), (vectors @ vectors.T).astype(float)
+    pairs, matrix = AllPairs(Blocks(vectors, people, "test")), (vectors @ vectors.T).astype(float)
     strangers = people[:, None] != people
     assert pairs.impostor_load(weights) == pytest.approx(strangers @ weights * weights)
     expected = (strangers & (matrix >= threshold)) @ weights * weights
@@ -68,7 +69,7 @@ def test_full_sized_blocks_and_thresholds_on_both_sides_of_the_tail():
 
 
 def test_identical_embeddings_are_chance():
-    result = fv.evaluate(fv.Embeddings(np.ones((600, 4)), np.arange(600) // 3))
+    result = fv.evaluate(fv.Embeddings(np.ones((600, 4)), np.arange(600) // 3), keep_duplicates=True)
     assert (result.auc, result.eer) == (0.5, 0.5)
     assert result.calibrate(fmr=0.01).fnmr == 1
 

@@ -163,7 +163,9 @@ def test_a_bad_table_of_groups_is_explained(two_groups, content, message):
 @pytest.mark.parametrize("flips", [0, 0.3, 0.5])
 def test_tiny_or_degenerate_data_gives_a_section_or_a_clear_error(counts, flips):
     vectors, people = exact_crowd(counts, flips=flips)
-    by_person = fv.evaluate(fv.Embeddings(vectors, people)).grouped("half", (people % 2).astype(str))
+    by_person = fv.evaluate(fv.Embeddings(vectors, people), keep_duplicates=True).grouped(
+        "half", (people % 2).astype(str)
+    )
     sections = measures.section, likelihood.section, groups.section, identification.section
     for result in (by_person, evaluation(*every_pair(vectors, people)), evaluation([1] * 5, [1] * 5)):
         for section in (*sections, lambda calibration: risk.section(calibration, fv.Usage(tries=2))):

@@ -8,11 +8,11 @@ from PIL import Image
 from torchvision.ops import box_iou
 
 import faceval_gui as fv
+from faceval_gui.core.face import NO_FACE, Failure
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
 from faceval_gui.vision.embedder import Embedder, choose_device
-from faceval_gui.vision.face import NO_FACE, Failure
 from faceval_gui.vision.mtcnn import DETECTION
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.search import prominence

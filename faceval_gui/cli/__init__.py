@@ -11,13 +11,14 @@ import typer
 from faceval_gui.cli.compare import compare
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
+from faceval_gui.cli.health import health
 from faceval_gui.cli.presets import presets
 from faceval_gui.cli.terminal import BAD_INPUT, say
 from faceval_gui.cli.window import window
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.version import VERSION
 
-COMMANDS = {command.__name__: command for command in (window, embed, evaluate, compare, presets)}
+COMMANDS = {command.__name__: command for command in (window, embed, evaluate, health, compare, presets)}
 
 # A traceback's local variables could hold names and embeddings.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -37,7 +38,7 @@ def _faceval(
 ) -> None:
     """Choose a face-verification threshold, and defend it.
 
-    With no command, `faceval [SOURCE]` opens the window.
+    With no command, `faceval [PROJECT | SOURCE]` opens the window.
     """
 
 

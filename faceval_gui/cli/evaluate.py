@@ -1,6 +1,6 @@
 """`faceval evaluate`."""
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from faceval_gui.cli import options
-from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_rows, say_section, say_skipped
+from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_list, say_rows, say_section, say_skipped
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import check_outputs
 from faceval_gui.core.presets import choose_target
@@ -21,12 +21,14 @@ from faceval_gui.outputs.sections import Section, identification, likelihood, ri
 from faceval_gui.outputs.sections import groups as groups_view
 from faceval_gui.outputs.sections import measures as measures_view
 from faceval_gui.outputs.summary import summary
+from faceval_gui.sources.projectfile import SUFFIX, is_project, save_project
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import RULES, Rule
-from faceval_gui.stats.validation import validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows import evaluate as workflow
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.load import load
 
 
 def evaluate(
@@ -59,6 +61,8 @@ def evaluate(
     strangers_per_day: Annotated[float | None, Option(metavar="N", help="For the yearly risk. Default: 1.")] = None,
     gallery: Annotated[int | None, Option(metavar="N", help="For the yearly risk: faces searched. Default: 1.")] = None,
     tries: Annotated[int | None, Option(metavar="N", help="For the yearly risk: tries allowed. Default: 1.")] = None,
+    keep_duplicates: options.KeepDuplicates = False,
+    save: Annotated[Path | None, Option(metavar="FILE", help=f"Write a project, as {SUFFIX}.")] = None,
     export: Annotated[Path | None, Option(metavar="FILE", help="Write the policy, as JSON.")] = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write the report, as PDF.")] = None,
     check: Annotated[bool, Option("--check", help=f"Exit with {NOT_MET} unless the target is met.")] = False,
@@ -68,33 +72,51 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure the error rates, and choose or judge a threshold."""
-    target = choose_target(preset, fmr, fnmr)
+    target = choose_target(preset, fmr, fnmr) if _given(preset=preset, fmr=fmr, fnmr=fnmr) else None
     prior = None if impostor_prior is None else parse_rate(impostor_prior, "The impostor prior")
     costs = {"false_accept_cost": false_accept_cost, "false_reject_cost": false_reject_cost, "impostor_prior": prior}
     chosen_rule = _rule(rule, _given(beta=beta, **costs))
     daily = _given(attempts_per_day=attempts_per_day, strangers_per_day=strangers_per_day, gallery=gallery, tries=tries)
     usage = Usage(**daily) if daily else None
-    if (every_group or group_by) and not groups:
+    if not groups and (group_by or (every_group and not is_project(source))):
         raise FaceValError("--every-group and --group-by need a table of groups: add --groups FILE.")
-    check_outputs([export, report], [source, pairs, groups, test, model, preset])
+    if threshold is not None and chosen_rule:
+        raise FaceValError("Give a rule or a threshold of your own, not both.")
+    if save and not is_project(save):
+        raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{save}'.")
+    check_outputs([export, report, save], [source, pairs, groups, test, model, preset])
 
     with progress_bar():
-        read = partial(workflow.evaluate, model=model, device=device, cache=not no_cache)
-        evaluation = read(source, pairs=pairs, groups=groups, group_by=group_by)
-        result = evaluation.calibrate(preset=target, rule=chosen_rule, threshold=threshold, every_group=every_group)
-        flagged = {measures_view: measures, likelihood: ratios, groups_view: groups, identification: one_to_many}
+        reading = ModelOptions(model, device, not no_cache)
+        project = workflow.project_of(source, reading, pairs, groups, group_by, keep_duplicates=keep_duplicates)
+        if target or chosen_rule or threshold is not None:  # as in the window, these replace a project's own threshold
+            project = project.with_system(threshold=threshold)
+        target = choose_target(target or project.target, None, None)
+        target = replace(target, every_group=True) if every_group else target
+        project = replace(project, **_given(target=target, rule=chosen_rule, usage=usage, folds=folds))
+        project = project.with_system(test=load(test, reading).system.data) if test else project
+        evaluation = workflow.evaluated(project)
+        result, tested = workflow.tested(
+            workflow.calibrated(project, evaluation), workflow.test_set(project, evaluation)
+        )
+        flagged = {
+            measures_view: measures,
+            likelihood: ratios,
+            groups_view: project.groups,
+            identification: one_to_many,
+        }
         sections: list[Section] = [module.section(result) for module, wanted in flagged.items() if wanted]
         if folds is not None:
             sections.append(validation.folds_section(result, folds))
-        if test:
-            tested = validate(result, read(test))
+        if tested:
             sections.append(validation.other_set_section(tested))
-            result = tested.overall
         if usage:
             sections.append(risk.section(result, usage))
     for path, write in ((export, export_policy), (report, export_report)):
         if path:
             write(result, path)
+    if save:
+        save_project(project, save)
 
     if as_json:
         say_json(summary(result) | {key: value for section in sections for key, value in section.values.items()})
@@ -103,7 +125,7 @@ def evaluate(
         for section in sections:
             say()
             say_section(section)
-        for path in filter(None, (export, report)):
+        for path in filter(None, (export, report, save)):
             say(f"Wrote {path}")
     if check and result.verdict != Verdict.MET:
         raise typer.Exit(NOT_MET)
@@ -136,7 +158,7 @@ def _describe(calibration: Calibration) -> None:
             ("", ""),
             ("Scenario", f"{calibration.target.title}: {calibration.target}"),
             *[("", calibration.target.citation)] * bool(calibration.target.source),
-            ("Threshold", f"accept when {text.metric_name(evaluation)} >= {number(calibration.threshold)}"),
+            ("Threshold", f"accept when {text.own_unit(evaluation).title} >= {number(calibration.threshold)}"),
             ("Set by", text.origin(calibration)),
             ("Strangers", f"{text.strangers(calibration)} ({matches})"),
             ("Genuine users", f"{text.genuine_users(calibration)} ({non_matches})"),
@@ -148,4 +170,10 @@ def _describe(calibration: Calibration) -> None:
             *[("Note", text.SAMPLE_NOTE)] * evaluation.provenance.is_sample,
         ]
     )
+    say_list("Edits:", [str(each.edit) for each in evaluation.provenance.edits])
+    say_list(
+        "Duplicates, left out:", [f"{each.photo}, of {each.original}" for each in evaluation.provenance.duplicates]
+    )
     say_skipped(evaluation.skipped)
+    if evaluation.names is not None:
+        say("\nWrong labels move the threshold. To look for them, run: faceval health SOURCE")

@@ -7,7 +7,7 @@ from typer import Option
 
 from faceval_gui.core.presets import DEFAULT_PRESET
 
-SOURCE_HELP = "A folder with one subfolder per person, an .npz of embeddings, a label,score table, or 'sample'."
+SOURCE_HELP = "A folder with a subfolder per person, an .npz of embeddings, a label,score table, a project or 'sample'."
 
 Model = Annotated[
     str | None,
@@ -18,6 +18,7 @@ Model = Annotated[
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cached embeddings.")]
 PairsFile = Annotated[Path | None, Option(metavar="FILE", help="Compare only the pairs in this LFW pairs.txt.")]
+KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Count copies of a photo, which flatter FNMR.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help=f"A scenario or its .toml file. Default: {DEFAULT_PRESET}.")]
 Fmr = Annotated[str | None, Option(metavar="RATE", help="Your own target for strangers accepted.")]

@@ -17,7 +17,7 @@ from faceval_gui.outputs.sections import Section
 
 BAD_INPUT = 2
 NOT_MET = 3
-SKIPPED_SHOWN = 20
+LINES_SHOWN = 20
 
 
 def say(text: str = "", err: bool = False) -> None:
@@ -49,12 +49,16 @@ def _width() -> int:
 
 
 def say_skipped(skipped: Sequence[Skipped]) -> None:
-    if skipped:
-        say("\nSkipped:")
-    for file in skipped[:SKIPPED_SHOWN]:
-        say(f"  {file.path}: {file.reason}")
-    if len(skipped) > SKIPPED_SHOWN:
-        say(f"  and {len(skipped) - SKIPPED_SHOWN:,} more; --json lists them all")
+    say_list("Skipped:", [f"{file.path}: {file.reason}" for file in skipped])
+
+
+def say_list(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        say("\n".join(["", *(textwrap.fill(line, _width()) for line in heading.splitlines())]))
+    for line in lines[:LINES_SHOWN]:
+        say(f"  {line}")
+    if len(lines) > LINES_SHOWN:
+        say(f"  and {len(lines) - LINES_SHOWN:,} more; --json lists them all")
 
 
 @contextmanager

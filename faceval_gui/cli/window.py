@@ -1,4 +1,4 @@
-"""`faceval [SOURCE]`."""
+"""`faceval [PROJECT | SOURCE]`."""
 
 import os
 import sys
@@ -9,21 +9,24 @@ import typer
 from faceval_gui.cli import options
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.workflows.embed import ModelOptions
-from faceval_gui.workflows.evaluate import SAMPLE, existing
+from faceval_gui.workflows.load import SAMPLE, existing
 
 
 def window(
-    source: Annotated[str, typer.Argument(help=options.SOURCE_HELP)] = SAMPLE,
+    source: Annotated[str | None, typer.Argument(help=options.SOURCE_HELP)] = None,
     pairs: options.PairsFile = None,
     model: options.Model = None,
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
 ) -> None:
     """Open the window. This is the default command."""
-    if source != SAMPLE:
-        existing(source)
+    if source not in (None, SAMPLE):
+        existing(str(source))
+    if pairs and not source:
+        raise FaceValError("--pairs needs the photos or embeddings that it lists: faceval SOURCE --pairs FILE.")
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise FaceValError(f"There is no display to open the window on. Without one, run: faceval evaluate {source}")
+        headless = f"faceval evaluate {source or SAMPLE}"
+        raise FaceValError(f"There is no display to open the window on. Without one, run: {headless}")
     from faceval_gui.gui.app import run
 
     raise typer.Exit(run(source, pairs, ModelOptions(model, device, not no_cache)))

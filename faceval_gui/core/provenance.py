@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from faceval_gui.core.edits import Applied
 from faceval_gui.core.pipeline import Pipeline
 
 
@@ -16,14 +17,22 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Duplicate:
+    photo: str
+    original: str
+
+
+@dataclass(frozen=True)
 class Provenance:
     name: str = "data"
     metric: str = "score"
     pipeline: Pipeline | None = None
-    photos: int | None = None  # those that gave an embedding
+    photos: int | None = None  # those that count
     skipped: tuple[Skipped, ...] = ()
     several_faces: tuple[str, ...] = ()
     is_sample: bool = False
+    duplicates: tuple[Duplicate, ...] = ()  # left out
+    edits: tuple[Applied, ...] = ()
 
     @property
     def skipped_by_reason(self) -> dict[str, int]:

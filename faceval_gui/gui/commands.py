@@ -1,41 +1,130 @@
 """What the menus and buttons do: ask the user, then call the session."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
 from PySide6.QtWidgets import QWidget
 
-from faceval_gui.gui import prompts
-from faceval_gui.gui.session import Session
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.gui.parts import prompts
+from faceval_gui.gui.state.document import Document
+from faceval_gui.gui.state.opener import Opener
+from faceval_gui.gui.state.preferences import Preferences
+from faceval_gui.gui.state.session import Session
+from faceval_gui.gui.views.settings import SettingsDialog
 from faceval_gui.outputs.policy import export_policy
 from faceval_gui.outputs.report import export_report
 from faceval_gui.outputs.text import SAMPLE_NOTE
+from faceval_gui.sources.groups import attributes
+from faceval_gui.sources.projectfile import SUFFIX
 from faceval_gui.stats.verdict import Verdict
-from faceval_gui.workflows.evaluate import SAMPLE
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.load import SAMPLE
 
 
 class Commands:
-    def __init__(self, session: Session, parent: QWidget) -> None:
-        self._session, self._parent = session, parent
+    def __init__(
+        self, session: Session, opener: Opener, document: Document, preferences: Preferences, parent: QWidget
+    ) -> None:
+        self._session, self._opener, self._document, self._preferences = session, opener, document, preferences
+        self._parent = parent
+
+    def when_safe(self, then: Callable[[], object]) -> None:
+        """Once unsaved work has been saved or given up, and never if the user thinks better of it."""
+        answer = prompts.save_first(self._parent, self._document.name) if self._document.unsaved else False
+        if answer:
+            self.save(then)
+        elif answer is not None:
+            then()
+
+    def open(self, source: str | Path | None) -> None:
+        if source:
+            self.when_safe(lambda: self._opener.open(source))
 
     def open_folder(self) -> None:
-        if path := prompts.folder(self._parent, "Open a folder with one subfolder per person"):
-            self._session.open(path)
+        self.open(prompts.photo_folder(self._parent))
 
     def open_file(self) -> None:
-        if path := prompts.data_file(self._parent):
-            self._session.open(path)
+        self.open(prompts.data_file(self._parent))
 
     def open_sample(self) -> None:
-        self._session.open(SAMPLE)
+        self.open(SAMPLE)
+
+    def recover(self) -> None:
+        self.when_safe(self._document.recover)
+
+    def discard_recovery(self) -> None:
+        if prompts.confirmed(self._parent, "Discard the unsaved work?", "It cannot be brought back.", "Discard"):
+            self._document.discard_orphan()
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        if self._document.path:
+            self._document.save(self._document.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        if path := prompts.file_to_save(self._parent, "Save the project", Path(self._document.name).stem + SUFFIX):
+            self._document.save(path, then)
+
+    def add_file(self) -> None:
+        if path := prompts.data_file(self._parent):
+            self._opener.add_system(path)
+
+    def add_weights(self) -> None:
+        if not (root := self._session.project.system.photos):
+            self._session.failed.emit(FaceValError("Other weights need photos to run on. Open a folder first."))
+        elif weights := prompts.weights(self._parent):
+            self._opener.add_system(root, weights)
+
+    def remove_system(self) -> None:
+        project = self._session.project
+        reason = f"Its scores and markers leave the project. The files of {project.system.name} are not touched."
+        if len(project.systems) > 1 and prompts.confirmed(self._parent, "Remove this system?", reason, "Remove"):
+            self._session.change(
+                lambda now: replace(now, systems=now.systems[: now.active] + now.systems[now.active + 1 :], active=0)
+            )
+
+    def test_on_folder(self) -> None:
+        if path := prompts.photo_folder(self._parent):
+            self._opener.test_on(path)
+
+    def test_on_file(self) -> None:
+        if path := prompts.data_file(self._parent):
+            self._opener.test_on(path)
+
+    def locate_photos(self) -> None:
+        if path := prompts.photo_folder(self._parent):
+            self._opener.locate_photos(path)
 
     def use_pair_list(self) -> None:
         if path := prompts.file_to_open(self._parent, "Pair list", "Text (*.txt)"):
-            self._session.reopen_with(pairs=path)
+            self._opener.use_pairs(path)
 
-    def use_all_pairs(self) -> None:
-        self._session.reopen_with(pairs=None)
+    def use_groups(self) -> None:
+        if not (path := prompts.file_to_open(self._parent, "A table of groups", "Tables (*.csv *.tsv *.txt)")):
+            return
+
+        def ask(columns: list[str]) -> None:
+            if len(columns) < 2:
+                self._opener.use_groups(path, None)
+            elif column := prompts.choice(self._parent, "Group by", "Which column holds the groups?", columns):
+                self._opener.use_groups(path, column)
+
+        self._opener.worker.start(lambda _: attributes(path), ask)
 
     def choose_weights(self) -> None:
+        """The cure for weights that could not be had."""
         if path := prompts.weights(self._parent):
-            self._session.use_model(path)
+            self._use(replace(self._session.options, model=path))
+            self._opener.retry()
+
+    def settings(self) -> None:
+        dialog = SettingsDialog(self._session.options, self._parent)
+        if dialog.exec():
+            self._use(dialog.options)
+        dialog.deleteLater()
 
     def export_policy(self) -> None:
         if not (calibration := self._session.calibration):
@@ -52,3 +141,10 @@ class Commands:
     def export_report(self) -> None:
         if path := prompts.file_to_save(self._parent, "Export the report", "report.pdf"):
             self._session.export(export_report, path)
+
+    def _use(self, options: ModelOptions) -> None:
+        """Only what the user changed is remembered, and not what the command line set for this run."""
+        for key, value in vars(options).items():
+            if str(value) != str(getattr(self._session.options, key)):
+                self._preferences.set(key, str(value) if key == "model" else value)
+        self._session.options = options

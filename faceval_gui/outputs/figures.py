@@ -1,39 +1,75 @@
-"""Charts as vector figures for the report."""
+"""Charts as figures, for the report and as files of their own."""
 
 import io
-from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
 
 from matplotlib.figure import Figure
 
-from faceval_gui.outputs.charts import MARKER, Chart
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.files import replacing
+from faceval_gui.core.words import printable
+from faceval_gui.outputs.axes import Span
+from faceval_gui.outputs.charts import GREY, MARKER, OPACITY, Chart
 
 
-def svg(
+def svg(chart: Chart, size: tuple[float, float]) -> str:
+    _draw(chart, size, text := io.StringIO(), "svg")
+    return text.getvalue()
+
+
+def save_chart(chart: Chart, path: Path, view: tuple[Span, Span] | None = None) -> None:
+    """As PNG or SVG, by the file's name. `view` is the part to show, as positions."""
+    if (kind := path.suffix.lower()[1:]) not in ("png", "svg"):
+        raise FaceValError(f"A plot is saved as .png or .svg, and {path.name} is neither.")
+    with replacing(path) as file:
+        _draw(chart, (7, 4.5), file, kind, chart.title, view)
+
+
+def _draw(
     chart: Chart,
     size: tuple[float, float],
-    line: float | None = None,
-    points: Sequence[tuple[float, float]] = (),
-) -> str:
-    """`line` is an upright marker at that x; `points` are dots. Both are values, not positions."""
-    figure = Figure(figsize=size, layout="constrained")
-    plot = figure.subplots()
-    for series in chart.series:
-        plot.plot(series.x, series.y, color=series.colour, label=series.name, linewidth=1.4)
-        if series.style == "filled":
-            plot.fill_between(series.x, series.y, color=series.colour, alpha=0.25, linewidth=0)
-    if line is not None:
-        plot.axvline(line, color=MARKER, linestyle="--", linewidth=1, label="Threshold")
-    for x, y in points:
-        plot.plot(chart.x.position(x), chart.y.position(y), "o", color=MARKER, markersize=5, clip_on=False)
-    plot.set(xlim=chart.x.span, ylim=chart.y.span)
-    for drawn, axis in ((plot.xaxis, chart.x), (plot.yaxis, chart.y)):
-        drawn.set_label_text(axis.label, fontsize=9)
-        drawn.set_ticks(ticks := axis.ticks(9), [axis.tick_label(tick) for tick in ticks])
+    file: IO[Any],
+    kind: str,
+    title: str = "",
+    view: tuple[Span, Span] | None = None,
+) -> None:
+    figure = Figure(figsize=size, dpi=200, layout="constrained")
+    plot, keys = figure.subplots(), {}
+    for series in filter(lambda series: len(series.x), chart.series):
+        x, y, colour = series.x, series.y, series.colour
+        drawn: Any
+        if series.style == "hatched":
+            (drawn,) = plot.fill(x, y, fill=False, hatch="////", edgecolor=(colour, OPACITY["hatched"]), linewidth=0)
+        elif series.style in OPACITY:
+            edge = colour if series.style == "filled" else "none"
+            (drawn,) = plot.fill(x, y, facecolor=(colour, OPACITY[series.style]), edgecolor=edge)
+        else:
+            shape = {"line": "-", "dashed": "--", "dots": "o"}[series.style]
+            (drawn,) = plot.plot(x, y, shape, color=colour, linewidth=1.4)
+        keys[printable(series.name)] = drawn
+    for index, pin in enumerate(chart.pins):
+        colour = GREY if pin.name else MARKER
+        if pin.y is None:
+            drawn = plot.axvline(pin.x, color=colour, linestyle=":" if pin.name else "--", linewidth=1)
+        else:
+            (drawn,) = plot.plot(pin.x, pin.y, "D" if pin.name else "o", color=colour, markersize=5)
+        keys["" if pin.name else "Threshold"] = drawn
+        spot, space = ((pin.x, 0.95 - index % 6 / 14), "axes fraction") if pin.y is None else ((pin.x, pin.y), "data")
+        offset: dict[str, Any] = {"xytext": (4, -10), "xycoords": ("data", space), "textcoords": "offset points"}
+        plot.annotate(printable(pin.name), spot, fontsize=8, parse_math=False, **offset)
+    spans = view or (chart.x.span, chart.y.span)
+    for side, axis, span in zip((plot.xaxis, plot.yaxis), (chart.x, chart.y), spans, strict=True):
+        side.set_label_text(axis.label, fontsize=9)
+        side.set_ticks(ticks := axis.ticks(8, span), [axis.tick_label(tick) for tick in ticks])
+    plot.set(xlim=spans[0], ylim=spans[1])
+    plot.set_title(title, fontsize=11)
     plot.tick_params(labelsize=8)
     plot.set_axisbelow(True)
     plot.grid(color="#e4e4e4", linewidth=0.6)
     plot.spines[["top", "right"]].set_visible(False)
-    if chart.series[0].name:
-        figure.legend(loc="outside upper center", ncols=3, fontsize=8, frameon=False)
-    figure.savefig(text := io.StringIO(), format="svg")
-    return text.getvalue()
+    keys.pop("", None)
+    legend = figure.legend(keys.values(), keys, loc="outside lower center", ncols=6, fontsize=8, frameon=False)
+    for words in legend.get_texts():
+        words.set_parse_math(False)
+    figure.savefig(file, format=kind)

@@ -7,8 +7,9 @@ from typing import Any
 
 from faceval_gui.core.files import RESOURCES, replacing
 from faceval_gui.core.version import VERSION
-from faceval_gui.core.words import number, percent, printable
-from faceval_gui.outputs import charts, text
+from faceval_gui.core.words import counted, percent, printable
+from faceval_gui.outputs import curves, text
+from faceval_gui.outputs.terms import TERMS
 from faceval_gui.stats.calibration import Calibration
 
 FIGURE_INCHES = (6.7, 2.75)
@@ -36,7 +37,7 @@ def _content(calibration: Calibration) -> dict[str, Any]:
         "sentence": calibration.sentence,
         "decision": [
             ("Scenario", printable(f"{target.title}: {target}. {target.citation}")),
-            ("Rule", f"Accept when {text.metric_name(evaluation)} \u2265 {number(calibration.threshold)}"),
+            ("Rule", text.acceptance(evaluation, calibration.threshold, text.own_unit(evaluation))),
             ("Set by", text.origin(calibration)),
             ("On this data", f"{text.strangers(calibration)}. {text.genuine_users(calibration)}."),
             ("Without a margin", text.without_margin(calibration)),
@@ -60,6 +61,9 @@ def _content(calibration: Calibration) -> dict[str, Any]:
         ],
         "confusion": text.confusion(calibration),
         "data": [(key, printable(value)) for key, value in text.data_rows(evaluation) + text.overall_rows(evaluation)],
+        "edits": [
+            each.anonymous + f" ({counted(each.photos, 'photo')})" * (each.photos > 1) for each in provenance.edits
+        ],
         "pipeline": _pipeline(calibration),
         "identities": evaluation.people is not None,
         "figures": _figures(calibration),
@@ -80,22 +84,6 @@ def _pipeline(calibration: Calibration) -> text.Rows:
 def _figures(calibration: Calibration) -> list[dict[str, str]]:
     from faceval_gui.outputs.figures import svg
 
-    evaluation, threshold = calibration.evaluation, calibration.threshold
-    roc, errors, scores = charts.roc(evaluation), charts.error_rates(evaluation), charts.distributions(evaluation)
-    return [
-        {
-            "title": roc.title,
-            "caption": "Each point is one threshold, and the dot is this one. Up and to the left is better.",
-            "svg": svg(roc, FIGURE_INCHES, points=[(calibration.far, 1 - calibration.frr)]),
-        },
-        {
-            "title": errors.title,
-            "caption": "A higher threshold accepts fewer strangers (FAR) and rejects more genuine users (FRR).",
-            "svg": svg(errors, FIGURE_INCHES, line=threshold),
-        },
-        {
-            "title": scores.title,
-            "caption": "Pairs at or to the right of the threshold are accepted.",
-            "svg": svg(scores, FIGURE_INCHES, line=threshold),
-        },
-    ]
+    scene = curves.Scene(calibration.evaluation, calibration.target)
+    charts = [build(scene).marked(calibration) for build in (curves.roc, curves.error_rates, curves.distributions)]
+    return [{"title": each.title, "caption": TERMS[each.title], "svg": svg(each, FIGURE_INCHES)} for each in charts]

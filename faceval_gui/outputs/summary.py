@@ -47,6 +47,8 @@ def decision(calibration: Calibration) -> dict[str, Any]:
         "verdict": calibration.verdict.value,
         "explanation": calibration.sentence,
         "from_sample": provenance.is_sample,
+        "edits": [each.values for each in provenance.edits],
+        "duplicates_left_out": len(provenance.duplicates),
     }
 
 
@@ -57,6 +59,8 @@ def summary(calibration: Calibration) -> dict[str, Any]:
         **measured(calibration),
         "more_needed": calibration.more_needed,
         "observed_rate": {"threshold": observed.threshold, "fmr": observed.fmr, "fnmr": observed.fnmr},
+        "edits": [each.values | asdict(each.edit) for each in provenance.edits],
+        "duplicates": [asdict(each) for each in provenance.duplicates],
         "skipped": [asdict(file) for file in provenance.skipped],
         "several_faces": list(provenance.several_faces),
     }

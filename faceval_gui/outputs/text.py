@@ -1,5 +1,6 @@
 """Results in plain words, the same in the window, the terminal and the report."""
 
+from faceval_gui.core.units import SCORE, Unit, unit_for
 from faceval_gui.core.words import counted, number, one_in, percent
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
@@ -11,8 +12,22 @@ Rows = list[tuple[str, str]]
 SAMPLE_NOTE = "This is sample data. Calibrate on your own photos before you deploy a threshold."
 
 
-def metric_name(evaluation: Evaluation) -> str:
-    return evaluation.provenance.metric.replace("_", " ")
+def own_unit(evaluation: Evaluation) -> Unit:
+    return unit_for(evaluation.provenance.metric)
+
+
+def threshold(evaluation: Evaluation, value: float, unit: Unit) -> str:
+    """In any unit, with enough digits that typing it back accepts the very same pairs."""
+    if not unit.is_distance:
+        return number(value)
+    exact = float(unit.of(value))
+    near = (round(exact + step * 10.0**-decimals, decimals) for decimals in range(6, 15) for step in (0, -1, 1))
+    alike = (each for each in near if evaluation.comparisons.decide_alike(value, unit.threshold(each)))
+    return number(next(alike, exact) + 0.0)
+
+
+def acceptance(evaluation: Evaluation, value: float, unit: Unit) -> str:
+    return f"Accept when {unit.title} {unit.operator} {threshold(evaluation, value, unit)}"
 
 
 def rate(errors: int, value: float, pairs: int) -> str:
@@ -79,11 +94,9 @@ def origin(calibration: Calibration) -> str:
     return f"{rule}, with a margin for new people" if rule.name in ("fmr", "fnmr") else f"{rule}, on this data"
 
 
-def without_margin(calibration: Calibration) -> str:
-    observed = calibration.observed
-    return (
-        f"{number(observed.threshold)} gives FMR {fmr(observed)} and FNMR {fnmr(observed)} on this data, but no promise"
-    )
+def without_margin(calibration: Calibration, unit: Unit = SCORE) -> str:
+    value = threshold(calibration.evaluation, (observed := calibration.observed).threshold, unit)
+    return f"{value} gives FMR {fmr(observed)} and FNMR {fnmr(observed)} on this data, but no promise"
 
 
 def data_rows(evaluation: Evaluation) -> Rows:
@@ -94,6 +107,10 @@ def data_rows(evaluation: Evaluation) -> Rows:
     rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
     if (evaluation.people or 0) > 20 and (share := evaluation.guarantee.largest_share) >= 0.2:
         rows.append(("Uneven", f"one person has {share:.0%} of the genuine pairs; the bounds allow for that"))
+    if provenance.duplicates:
+        rows.append(("Duplicates", f"{counted(len(provenance.duplicates), 'copy', 'copies')} of a photo left out"))
+    if provenance.edits:
+        rows.append(("Edits", f"{len(provenance.edits):,}, made by the user"))
     if provenance.skipped:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in provenance.skipped_by_reason.items())
         rows.append(("Skipped", reasons))

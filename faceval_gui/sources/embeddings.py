@@ -1,10 +1,9 @@
 """Embeddings with the person behind each, and their `.npz` file."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.face import FACE
 from faceval_gui.core.files import replacing
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.provenance import Provenance, Skipped
+from faceval_gui.sources import archives
 
 FORMAT_VERSION = 1
-LIMIT_MB = 16_000
-DETAILS = ("features", "box", "landmarks", "confidence", "faces")
+DETAILS = {name: FACE[name] for name in FACE.names or () if name != "embedding"}
 
 
 class Embeddings:
@@ -67,39 +67,52 @@ class Embeddings:
             several = tuple(self.paths[self.details["faces"] > 1].tolist())
         return Provenance(self.name, "cosine_similarity", self.pipeline, len(self), self.skipped, several)
 
-    def save(self, path: str | Path) -> None:
+    @cached_property
+    def names(self) -> NDArray[np.str_]:
+        """What edits and findings call each photo: its path or, unless every path is different, its row."""
+        if self.paths is not None and len(set(self.paths.tolist())) == len(self):
+            return self.paths
+        return np.array([f"row {row}" for row in range(len(self))], str)
+
+    def arrays(self) -> dict[str, Any]:
         about = {
             "version": FORMAT_VERSION,
             "pipeline": self.pipeline and asdict(self.pipeline),
             "skipped": [asdict(file) for file in self.skipped],
         }
-        arrays: dict[str, Any] = {"embeddings": self.vectors, "identities": self.identities, **self.details}
-        if self.paths is not None:
-            arrays["paths"] = self.paths
+        arrays = {"faceval": json.dumps(about).encode(), "embeddings": self.vectors, "identities": self.identities}
+        return arrays | self.details | ({} if self.paths is None else {"paths": self.paths})
+
+    def save(self, path: str | Path) -> None:
         with replacing(Path(path)) as file:
-            np.savez(file, faceval=json.dumps(about).encode(), **arrays)
+            np.savez(file, **self.arrays())
 
     @classmethod
     def load(cls, path: str | Path) -> "Embeddings":
-        path = Path(path)
-        arrays = _read_arrays(path)
-        with explained(f"read FaceVal's own record in {path}", ValueError, TypeError, KeyError):
+        with archives.opened(Path(path), "an .npz file") as file:
+            return cls.from_arrays(file, Path(path).name)
+
+    @classmethod
+    def from_arrays(cls, arrays: archives.Arrays, name: str) -> "Embeddings":
+        if not {"embeddings", "identities"} <= set(arrays):
+            raise FaceValError(
+                f"{name} needs arrays named 'embeddings' and 'identities', but holds: {', '.join(arrays) or 'none'}."
+            )
+        with explained(f"read FaceVal's own record in {name}", ValueError, TypeError, KeyError):
             about = json.loads(arrays["faceval"].item()) if "faceval" in arrays else None
             if about and about["version"] > FORMAT_VERSION:
-                raise FaceValError(f"{path} was written by a newer FaceVal. Upgrade to open it.")
+                raise FaceValError(f"{name} was written by a newer FaceVal. Upgrade to open it.")
             pipeline = Pipeline(**about["pipeline"]) if about and about["pipeline"] else None
             skipped = [Skipped(**file) for file in about["skipped"]] if about else []
-        rows = arrays["embeddings"].shape[:1]
-        details = {key: arrays[key] for key in DETAILS if about and key in arrays and arrays[key].shape[:1] == rows}
-        return cls(
-            arrays["embeddings"],
-            arrays["identities"],
-            arrays.get("paths"),
-            pipeline=pipeline,
-            skipped=skipped,
-            details=details,
-            name=path.name,
-        )
+        vectors, identities = _plain(arrays, "embeddings", name), _plain(arrays, "identities", name)
+        paths = _plain(arrays, "paths", name) if "paths" in arrays else None
+        given = {key: _plain(arrays, key, name) for key in DETAILS if about and key in arrays}
+        details = {
+            key: array
+            for key, array in given.items()
+            if (array.shape, array.dtype) == ((*vectors.shape[:1], *DETAILS[key].shape), DETAILS[key].base)
+        }
+        return cls(vectors, identities, paths, pipeline=pipeline, skipped=skipped, details=details, name=name)
 
     def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
         with explained(f"read the {what} in {self.name} as text", ValueError, TypeError):
@@ -112,31 +125,13 @@ class Embeddings:
         return values.ravel()
 
 
-def _read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with explained(f"read {path} as an .npz file", zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LIMIT_MB * 1_000_000:
-                raise FaceValError(f"{path} unpacks to more than the limit of {LIMIT_MB:,} MB.")
-        with np.load(path, allow_pickle=False) as file:
-            if not {"embeddings", "identities"} <= set(file):
-                raise FaceValError(
-                    f"{path} needs arrays named 'embeddings' and 'identities', but holds: {', '.join(file) or 'none'}."
-                )
-            arrays = {}
-            for key in set(file) & {
-                "embeddings",
-                "identities",
-                "paths",
-                "faceval",
-                *(DETAILS if "faceval" in file else ()),
-            }:
-                try:
-                    arrays[key] = file[key]
-                except ValueError as error:
-                    if "allow_pickle" not in str(error):
-                        raise
-                    raise FaceValError(
-                        f"'{key}' in {path} is stored as Python objects, which are not safe to load. Save it again "
-                        f"as numpy.array({key}, dtype={'float' if key == 'embeddings' else 'str'})."
-                    ) from error
-            return arrays
+def _plain(arrays: archives.Arrays, key: str, name: str) -> NDArray[Any]:
+    try:
+        return arrays[key]
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise
+        raise FaceValError(
+            f"'{key}' in {name} is stored as Python objects, which are not safe to load. Save it again "
+            f"as numpy.array({key}, dtype={'float' if key == 'embeddings' else 'str'})."
+        ) from error

@@ -4,12 +4,15 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISREG
 
 from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.face import Failure
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.provenance import Skipped
 
 MOST_FILES = 2_000_000
+FILE_LIMIT_MB = 400
 PHOTO_SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif",
     ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".gif",
@@ -83,3 +86,15 @@ def list_photos(root: Path, progress: Progress) -> PhotoFolder:
         loose = any(file.path.lower().endswith(PHOTO_SUFFIXES) for file in ignored)
         raise FaceValError(f"{root} {'has photos but none in a subfolder' if loose else 'holds no photos'}. {LAYOUT}")
     return PhotoFolder(root, sorted(paths), sorted(ignored, key=lambda file: file.path))
+
+
+def read_photo(path: Path) -> bytes | Failure:
+    try:
+        status = path.stat()
+        if not S_ISREG(status.st_mode):
+            return Failure("not a regular file")
+        if status.st_size > FILE_LIMIT_MB * 1_000_000:
+            return Failure(f"larger than the limit of {FILE_LIMIT_MB} MB")
+        return path.read_bytes()
+    except OSError as error:
+        return Failure(f"cannot be read ({error.strerror})")

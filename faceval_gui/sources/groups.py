@@ -15,7 +15,7 @@ UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "unknown", "-", "?")
 MOST_GROUPS = 50
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GroupTable:
     path: Path
     attribute: str

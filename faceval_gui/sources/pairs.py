@@ -23,7 +23,7 @@ Photo = tuple[str, int]
 """A person, and the number that ends the photo's file name."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PairList:
     path: Path
     pairs: list[tuple[Photo, Photo]]

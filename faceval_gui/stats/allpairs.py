@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from faceval_gui.core.errors import FaceValError
 from faceval_gui.stats.blocks import LEFT_OUT, Blocks
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, placements, raised_to, require_both_kinds
 
@@ -13,7 +12,6 @@ TAIL_SHARE = 0.015
 TAIL_LEAST = 50_000
 TAIL_MOST = 4_000_000
 BULK_SAMPLE = 60_000
-MOST_GENUINE_PAIRS = 100_000_000
 GRID = np.arange(-1001, 1002) / 1000
 
 
@@ -24,18 +22,10 @@ class AllPairs(Comparisons):
     exact ROC curve needs. A question about any other point costs one more pass, whose answer is kept.
     """
 
-    def __init__(self, vectors: Floats, people: Ints, name: str) -> None:
-        sizes = np.bincount(people).astype(np.int64)
-        genuine_pairs = int((sizes * (sizes - 1) // 2).sum())
-        impostor_pairs = len(people) * (len(people) - 1) // 2 - genuine_pairs
-        require_both_kinds(name, genuine_pairs, impostor_pairs)
-        if genuine_pairs > MOST_GENUINE_PAIRS:
-            raise FaceValError(
-                f"{name} has {genuine_pairs:,} same-person pairs, above the limit of {MOST_GENUINE_PAIRS:,}. "
-                f"Use fewer photos of each person: one has {sizes.max():,}."
-            )
-        self.blocks = blocks = Blocks(vectors, people)
-        genuine = blocks.genuine()
+    def __init__(self, blocks: Blocks) -> None:
+        self.blocks, people, genuine = blocks, blocks.people, blocks.genuine
+        impostor_pairs = len(people) * (len(people) - 1) // 2 - len(genuine)
+        require_both_kinds(blocks.name, len(genuine), impostor_pairs)
         floor = _floor(blocks, impostor_pairs)
         marks = genuine.scores[genuine.scores <= floor]
         marks = np.concatenate([marks, np.nextafter(marks, np.inf), raised_to(GRID, marks)])
@@ -134,8 +124,8 @@ class AllPairs(Comparisons):
 
     def among(self, photos: NDArray[np.bool_], name: str) -> "AllPairs":
         assert self.people is not None
-        vectors = self.blocks.unit[np.argsort(self.blocks.order)[photos]]
-        return AllPairs(vectors, np.unique(self.people[photos], return_inverse=True)[1], name)
+        people = np.unique(self.people[photos], return_inverse=True)[1]
+        return AllPairs(Blocks(self.blocks.unit, people, name, np.argsort(self.blocks.order)[photos]))
 
     @cached_property
     def impostor_sample(self) -> tuple[Pairs, Floats]:

@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.threads import cores, in_order
 from faceval_gui.stats.blas import one_thread_per_product
@@ -17,6 +19,7 @@ T = TypeVar("T")
 ROWS = 256
 COLUMNS = 2048
 LEFT_OUT = -2.0  # below every cosine
+MOST_GENUINE_PAIRS = 100_000_000
 
 
 def make_unit(vectors: Floats) -> Floats:
@@ -34,26 +37,33 @@ def pair_scores(unit: Floats, rows: Ints) -> Floats:
 class Blocks:
     """Photos are put in order of person, so that a block's genuine pairs lie next to the diagonal.
 
-    `order` maps a row to the caller's photo number.
+    `order` maps a row to the caller's photo number. With `rows`, the photos are those rows of `vectors`.
     """
 
-    def __init__(self, vectors: Floats, people: Ints) -> None:
+    def __init__(self, vectors: Floats, people: Ints, name: str, rows: Ints | None = None) -> None:
+        self.people, self.name = people, name
         self.order = np.argsort(people, kind="stable").astype(np.int32)
-        self.unit = make_unit(vectors[self.order])
+        self.unit = make_unit(vectors[self.order if rows is None else rows[self.order]])
         self.sizes = np.bincount(people)
         self._ends = np.repeat(np.cumsum(self.sizes), self.sizes)  # per row, the first row of the next person
 
+    @cached_property
     @one_thread_per_product()
     def genuine(self) -> Pairs:
         """People with the same number of photos are scored together."""
+        if (count := int(self.sizes @ (self.sizes - 1)) // 2) > MOST_GENUINE_PAIRS:
+            raise FaceValError(
+                f"{self.name} has {count:,} same-person pairs, above the limit of {MOST_GENUINE_PAIRS:,}. "
+                f"Use fewer photos of each person: one has {self.sizes.max():,}."
+            )
         starts = np.cumsum(self.sizes) - self.sizes
-        scores, photos = [], []
+        scores, photos = [np.empty(0, np.float32)], [np.empty((2, 0), np.int32)]
         for size in np.unique(self.sizes[self.sizes > 1]):
             rows = starts[self.sizes == size, None] + np.arange(size)
             first, second = np.triu_indices(size, 1)
             own, numbers = self.unit[rows], self.order[rows]
             scores.append((own @ own.mT)[:, first, second].ravel())
-            photos.append([numbers[:, first].ravel(), numbers[:, second].ravel()])
+            photos.append(np.stack([numbers[:, first].ravel(), numbers[:, second].ravel()]))
         return Pairs(np.concatenate(scores), np.concatenate(photos, axis=1))
 
     @one_thread_per_product()

@@ -107,6 +107,13 @@ class Comparisons:
         """The nearest thresholds at which counting takes only a binary search."""
         return np.asarray(thresholds, np.float64)
 
+    def decide_alike(self, first: float, second: float) -> bool:
+        """True only if the two thresholds accept the very same pairs. It never takes more than a binary search."""
+        both = [first, second]
+        if min(both) <= self.floor:
+            return not np.ptp(raised_to(both, self.tail_scores))
+        return not (np.ptp(self.false_matches(both)) or np.ptp(self.false_non_matches(both)))
+
     def impostor_wins(self) -> int:
         """Over all (genuine, impostor) couples: 2 where the impostor scores higher, and 1 for a tie."""
         if self.genuine_pairs > len(self.tail):
@@ -161,6 +168,11 @@ class Comparisons:
     def ranked_tail(self) -> Pairs:
         """Highest first."""
         return self.tail[np.argsort(-self.tail.scores)]
+
+    @cached_property
+    def ranked_genuine(self) -> Pairs:
+        """Lowest first."""
+        return self.genuine[np.argsort(self.genuine.scores)]
 
     @cached_property
     def person_pairs(self) -> int:

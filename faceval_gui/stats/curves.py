@@ -49,10 +49,6 @@ class Curve:
     frr: Floats
     decimals: int  # enough to tell about 2,000 to 20,000 thresholds apart
 
-    def threshold_at_far(self, far: float) -> float:
-        """The lowest of the thresholds whose FAR is at most `far`."""
-        return float(self.thresholds[np.argmax(self.far <= max(far, 0))])
-
 
 def curve(comparisons: Comparisons, fta: float) -> Curve:
     """Points spread evenly in score, and evenly in the logarithm of each error rate."""

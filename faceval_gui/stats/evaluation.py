@@ -1,10 +1,11 @@
 """An evaluation of one system on one set of pairs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ from faceval_gui.stats.guarantee import Guarantee
 from faceval_gui.stats.rates import Rates, rates_at
 from faceval_gui.stats.rules import Rule
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -33,6 +36,7 @@ class Evaluation:
     paths: NDArray[np.str_] | None = field(default=None, repr=False)
     groups: "Groups | None" = field(default=None, repr=False)
     genuine_fta: float = 0.0
+    names: NDArray[np.str_] | None = field(default=None, repr=False)  # what edits call each photo
 
     @property
     def genuine_pairs(self) -> int:
@@ -82,9 +86,20 @@ class Evaluation:
     def guarantee(self) -> Guarantee:
         return Guarantee(self.comparisons)
 
+    def once(self, work: "Callable[[Evaluation], T]") -> T:
+        """`work(self)`, kept for the next time: for what is slow, and the same at every threshold."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        return cast(T, self._results[work])
+
+    @cached_property
+    def _results(self) -> dict[object, object]:
+        return {}
+
     def prepare(self) -> "Evaluation":
         """Work out now all that the views show, so that they never wait for it."""
-        _ = self.people, self.auc, self.eer, self.curve, self.distributions, self.guarantee.largest_share
+        _ = self.people, self.auc, self.eer, self.curve, self.distributions
+        _ = self.guarantee.largest_share, self.guarantee.resolved_fmr
         return self
 
     def at(self, threshold: float) -> Rates:
@@ -97,6 +112,11 @@ class Evaluation:
         """A nearby threshold that is short to write and instant to count at: where a dragged marker lands."""
         inside = min(max(threshold, self.curve.thresholds[0]), self.curve.thresholds[-1])
         return float(self.comparisons.ready_near(round(float(inside), self.curve.decimals))) + 0.0
+
+    def nudged(self, threshold: float, steps: int) -> float:
+        """A step is between a 200th and a 2,000th of the scores' range, and never too small for `snap` to keep."""
+        step = 10.0 ** (1 - self.curve.decimals)
+        return self.snap(threshold + steps * (max(step, 0.001) if self.comparisons.floor > -1 else step))
 
     def among(self, photos: NDArray[np.bool_], name: str = "A share of the people") -> "Evaluation":
         """The pairs whose photos are both chosen. `name` is for the error raised if one kind of pair is missing."""

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from faceval_gui.core.edits import PHOTOS_THAT_COUNT
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, raised_to
 from faceval_gui.stats.evidence import Clustered, Evidence, Trials
 from faceval_gui.stats.thresholds import allowed_errors, allowing, just_below
 
-PHOTOS_THAT_COUNT = 10
 EVENED = f" when nobody counts for more than {PHOTOS_THAT_COUNT} photos"
 FALSE_MATCHES_TO_RESOLVE = 10
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.progress import Progress
 from faceval_gui.stats.comparisons import Floats
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.evidence import Evidence, Interval, Trials
@@ -12,6 +13,7 @@ from faceval_gui.stats.resampling import resample
 
 REPLICATES = 1000
 BAND_POINTS = 60
+MANY_FALSE_MATCHES = 200_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,29 @@ class Intervals:
     auc: Interval
     eer: Interval
     band: Band
+
+
+@dataclass(frozen=True)
+class RateBands:
+    """The low and high ends [2, n] of each rate's interval, at ascending `thresholds`."""
+
+    thresholds: Floats
+    fmr: Floats
+    fnmr: Floats
+
+
+def rate_bands(evaluation: Evaluation) -> RateBands:
+    """The intervals that a calibration gives. Among very many false matches, FMR's is thinner than a line."""
+    curve, guarantee, comparisons = evaluation.curve, evaluation.guarantee, evaluation.comparisons
+    evenly = np.searchsorted(curve.thresholds, np.linspace(curve.thresholds[0], curve.thresholds[-1], BAND_POINTS))
+    points = np.union1d(evenly, np.linspace(0, len(curve.thresholds) - 1, BAND_POINTS).astype(int))
+    fmr, fnmr = [], []
+    for threshold, rate in zip(curve.thresholds[points], curve.fmr[points], strict=True):
+        Progress.current().check()
+        wide = threshold > comparisons.floor and rate * comparisons.impostor_pairs <= MANY_FALSE_MATCHES
+        fmr.append(guarantee.false_matches(threshold).interval if wide else Interval(rate, rate))
+        fnmr.append(guarantee.false_non_matches(threshold).interval)
+    return RateBands(curve.thresholds[points], np.transpose(fmr), np.transpose(fnmr))
 
 
 def intervals(evaluation: Evaluation, replicates: int = REPLICATES) -> Intervals:

@@ -4,19 +4,21 @@ import math
 
 import numpy as np
 
-from faceval_gui.stats.comparisons import Comparisons, Floats
+from faceval_gui.stats.comparisons import Comparisons, Floats, Ints
 
 
-def precision_recall(comparisons: Comparisons, thresholds: Floats) -> tuple[Floats, Floats]:
-    """At each threshold. Where nothing is accepted, precision is 1."""
-    true = comparisons.genuine_pairs - comparisons.false_non_matches(thresholds)
-    accepted = true + comparisons.false_matches(thresholds)
-    return np.where(accepted > 0, true / np.maximum(accepted, 1), 1), true / comparisons.genuine_pairs
+def precision(true_matches: Floats | Ints, false_matches: Floats | Ints) -> Floats:
+    """Where nothing is accepted, it is 1."""
+    accepted = true_matches + false_matches
+    return np.divide(true_matches, accepted, out=np.ones(np.shape(accepted)), where=accepted > 0)
 
 
 def average_precision(comparisons: Comparisons) -> float:
     """The mean, over genuine pairs, of the precision at that pair's score. Nothing is interpolated."""
-    return float(precision_recall(comparisons, comparisons.genuine_scores)[0].mean())
+    scores = comparisons.genuine_scores
+    return float(
+        precision(len(scores) - comparisons.false_non_matches(scores), comparisons.false_matches(scores)).mean()
+    )
 
 
 def d_prime(comparisons: Comparisons) -> float | None:

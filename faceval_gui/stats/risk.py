@@ -1,14 +1,13 @@
 """What a threshold means over a year."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import binom
+from scipy.special import binom, xlog1py
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.stats.calibration import Calibration
-from faceval_gui.stats.comparisons import raised_to
+from faceval_gui.stats.comparisons import Floats, raised_to
 from faceval_gui.stats.guarantee import evened_weights
 from faceval_gui.stats.rates import with_failures
 
@@ -32,6 +31,10 @@ class Usage:
             if not least <= (value := getattr(self, name)) <= most:
                 raise FaceValError(f"The {name.replace('_', ' ')} must be from {least} to {most:,.0f}; it is {value}.")
 
+    def strangers_let_in(self, fmr: Floats) -> Floats:
+        """In a year."""
+        return np.asarray(-DAYS * self.strangers_per_day * np.expm1(xlog1py(self.gallery * self.tries, -fmr)))
+
 
 @dataclass(frozen=True)
 class YearlyRisk:
@@ -49,8 +52,7 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
     """A stranger's tries and gallery entries count as independent chances, which can only overstate the risk."""
 
     def false_accepts(fmr: float) -> float:
-        chance = -math.expm1(usage.gallery * usage.tries * math.log1p(-fmr)) if fmr < 1 else 1
-        return DAYS * usage.strangers_per_day * chance
+        return float(usage.strangers_let_in(np.array(fmr)))
 
     attempts, fta = DAYS * usage.attempts_per_day, calibration.failed_captures
     measured = _every_try_fails(calibration, usage.tries)

@@ -8,7 +8,7 @@ import numpy as np
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.words import number, percent
 from faceval_gui.stats import curves
-from faceval_gui.stats.comparisons import Comparisons
+from faceval_gui.stats.comparisons import Comparisons, Floats
 from faceval_gui.stats.rates import f_beta, rates_at
 from faceval_gui.stats.thresholds import allowing, just_above, just_below
 
@@ -47,6 +47,11 @@ class Rule:
         used = {"f-beta": ["beta"], "cost": ["false_accept_cost", "false_reject_cost", "impostor_prior"]}
         return {name: getattr(self, name) for name in used.get(self.name, [])}
 
+    def cost(self, fmr: Floats, fnmr: Floats) -> Floats:
+        """What the errors cost per attempt."""
+        prior = self.impostor_prior
+        return self.false_accept_cost * prior * fmr + self.false_reject_cost * (1 - prior) * fnmr
+
     def __str__(self) -> str:
         if self.name == "cost":
             return (
@@ -68,8 +73,7 @@ def best_threshold(comparisons: Comparisons, rule: Rule) -> float:
         loss = -f_beta(comparisons.genuine_pairs - rejects, accepts, rejects, rule.beta)
     else:
         costs = rule if rule.name == "cost" else Rule()
-        loss = costs.false_accept_cost * costs.impostor_prior * accepts / comparisons.impostor_pairs
-        loss += costs.false_reject_cost * (1 - costs.impostor_prior) * rejects / comparisons.genuine_pairs
+        loss = costs.cost(accepts / comparisons.impostor_pairs, rejects / comparisons.genuine_pairs)
     best = np.flatnonzero(loss <= loss.min() + abs(loss.min()) * 1e-12)[-1]
     return just_above(comparisons, top) if best == len(candidates) - 1 else just_below(comparisons, candidates[best])
 

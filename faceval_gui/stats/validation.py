@@ -58,25 +58,39 @@ def cross_validate(calibration: Calibration, folds: int = 5) -> CrossValidation:
     return CrossValidation(tuple(results))
 
 
+@dataclass(frozen=True)
+class TestSet:
+    evaluation: Evaluation
+    shared_people: int | None
+
+    @classmethod
+    def apart_from(cls, own: Evaluation, other: Evaluation) -> "TestSet":
+        """`other`, without the people whose names are also in `own`."""
+        ours, theirs = own.provenance, other.provenance
+        if ours.pipeline and theirs.pipeline and ours.pipeline.fingerprint != theirs.pipeline.fingerprint:
+            raise FaceValError(
+                f"{theirs.name} was embedded with other weights or settings than {ours.name}, "
+                "and a threshold does not carry from one to the other."
+            )
+        shared = None
+        if own.identities is not None and other.identities is not None:
+            seen = np.isin(other.identities, own.identities)
+            if shared := len(np.unique(other.identities[seen])):
+                other = other.among(~seen, f"Without the {shared:,} names that are also in {ours.name}, {theirs.name}")
+        return cls(other, shared)
+
+    def judge(self, calibration: Calibration) -> Validation:
+        target = calibration.target if self.evaluation.groups else replace(calibration.target, every_group=False)
+        test = calibrated(self.evaluation, target, calibration.threshold)
+        if test.verdict == Verdict.NOT_MET and calibration.verdict != Verdict.NOT_MET:
+            sentence = f"It failed on a separate test set. {test.sentence}"
+            calibration = replace(calibration, verdict=test.verdict, sentence=sentence, more_needed=None)
+        return Validation(test, self.shared_people, calibration)
+
+
 def validate(calibration: Calibration, other: Evaluation) -> Validation:
     """Judge the calibrated threshold on other data. People whose names are in both are left out of it."""
-    ours, theirs = calibration.evaluation.provenance, other.provenance
-    if ours.pipeline and theirs.pipeline and ours.pipeline.fingerprint != theirs.pipeline.fingerprint:
-        raise FaceValError(
-            f"{theirs.name} was embedded with other weights or settings than {ours.name}, "
-            "and a threshold does not carry from one to the other."
-        )
-    shared = None
-    if calibration.evaluation.identities is not None and other.identities is not None:
-        seen = np.isin(other.identities, calibration.evaluation.identities)
-        if shared := len(np.unique(other.identities[seen])):
-            other = other.among(~seen, f"Without the {shared:,} names that are also in {ours.name}, {theirs.name}")
-    target = calibration.target if other.groups else replace(calibration.target, every_group=False)
-    test = calibrated(other, target, calibration.threshold)
-    if test.verdict == Verdict.NOT_MET and calibration.verdict != Verdict.NOT_MET:
-        sentence = f"It failed on a separate test set. {test.sentence}"
-        calibration = replace(calibration, verdict=test.verdict, sentence=sentence, more_needed=None)
-    return Validation(test, shared, calibration)
+    return TestSet.apart_from(calibration.evaluation, other).judge(calibration)
 
 
 def split_people(evaluation: Evaluation, folds: int) -> Ints:

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from faceval_gui.core.errors import explained
+from faceval_gui.core.face import FACE, NO_FACE, Outcome
 from faceval_gui.core.files import cache_folder
 from faceval_gui.core.pipeline import Pipeline
-from faceval_gui.vision.face import FACE, NO_FACE, Outcome
 
 
 class Cache:
@@ -19,7 +19,7 @@ class Cache:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._path = cache_folder() / "faces.sqlite"
-        self._pipeline = pipeline.fingerprint.encode()
+        self._pipeline = f"{pipeline.fingerprint}{FACE.descr}".encode()  # a new kind of record retires the old
         self._lock = threading.Lock()
         with self._using():
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from faceval_gui.vision.face import Failure
+from faceval_gui.core.face import Failure
 
 MOST_PIXELS = 120_000_000
 PREVIEW_PIXELS = 160_000  # a first look keeps at least this many

@@ -13,14 +13,15 @@ import torch
 from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.face import FACE, NO_FACE, Failure, Outcome
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops, cut
 from faceval_gui.vision.decode import View, decode
-from faceval_gui.vision.face import FACE, NO_FACE, Failure, Outcome
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.network import FaceNet
+from faceval_gui.vision.picture import picture_hash
 from faceval_gui.vision.search import MainFace, main_faces
 
 In = TypeVar("In")
@@ -78,7 +79,11 @@ class Embedder:
             for data, view in zip(files, views, strict=True)
         ]
         faces = self._in_batches(self._describe, [face for face in located if isinstance(face, _Located)], progress)
-        return [face if isinstance(face, Failure) else next(faces) for face in located]
+        outcomes = [face if isinstance(face, Failure) else next(faces) for face in located]
+        for outcome, view in zip(outcomes, views, strict=True):
+            if isinstance(outcome, np.void) and isinstance(view, View):
+                outcome["picture"] = picture_hash(view.pixels)
+        return outcomes
 
     def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> _Located | Failure:
         """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""

@@ -20,7 +20,7 @@ MODELS = {
     ),
 }
 LIMIT_MB = 2_000
-HOW_TO_POINT = "with --model FILE, the FACEVAL_MODEL variable, or File > Choose weights file in the window"
+HOW_TO_POINT = "with --model FILE, the FACEVAL_MODEL variable, or File > Settings in the window"
 
 
 class WeightsError(FaceValError):

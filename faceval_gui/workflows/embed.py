@@ -6,19 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from stat import S_ISREG
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.face import FACE, Failure, Outcome
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.core.threads import cores, in_order
 from faceval_gui.sources.embeddings import DETAILS, Embeddings
-from faceval_gui.sources.folders import PhotoFolder, identity, list_photos
+from faceval_gui.sources.folders import PhotoFolder, identity, list_photos, read_photo
 from faceval_gui.vision.cache import Cache
-from faceval_gui.vision.face import FACE, Failure, Outcome
 from faceval_gui.vision.weights import Weights, find_weights
 
 if TYPE_CHECKING:
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 
 BATCH = 32  # below 16 faces, torch leaves its fast CPU kernels
 MOST_THREADS = 8
-FILE_LIMIT_MB = 400
 
 OnPartial = Callable[[Callable[[], Embeddings]], None]
 """Called after each batch with a function that gives the embeddings so far."""
@@ -123,7 +121,7 @@ class _Run:
 
     def _batch(self, paths: Sequence[str]) -> list[tuple[str, Outcome]]:
         self._progress.check()
-        contents = [_read(self._folder.root / path) for path in paths]
+        contents = [read_photo(self._folder.root / path) for path in paths]
         outcomes = iter(self._outcomes([content for content in contents if isinstance(content, bytes)]))
         return [
             (path, content if isinstance(content, Failure) else next(outcomes))
@@ -149,15 +147,3 @@ class _Run:
 
                 self._embedder = Embedder(self._weights.path, self._device, cores() // self._threads)
         return self._embedder.embed(contents, self._progress)
-
-
-def _read(path: Path) -> bytes | Failure:
-    try:
-        status = path.stat()
-        if not S_ISREG(status.st_mode):
-            return Failure("not a regular file")
-        if status.st_size > FILE_LIMIT_MB * 1_000_000:
-            return Failure(f"larger than the limit of {FILE_LIMIT_MB} MB")
-        return path.read_bytes()
-    except OSError as error:
-        return Failure(f"cannot be read ({error.strerror})")

@@ -1,31 +1,28 @@
-"""Any source to an `Evaluation`."""
+"""Any source to an `Evaluation`, and a project's choices to a `Calibration`."""
 
-import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.edits import Edit
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
 from faceval_gui.sources.embeddings import Embeddings
-from faceval_gui.sources.folders import PHOTO_SUFFIXES, identity, list_photos
+from faceval_gui.sources.folders import identity
 from faceval_gui.sources.groups import GroupTable, read_groups
-from faceval_gui.sources.pairs import PairList, read_pairs
-from faceval_gui.sources.sample import load_sample
-from faceval_gui.sources.scores import Scores, read_scores
+from faceval_gui.sources.pairs import read_pairs
+from faceval_gui.sources.project import Marker, Project, System
+from faceval_gui.sources.scores import Scores
+from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
-from faceval_gui.workflows.embed import ModelOptions, OnPartial, embed_folder
-from faceval_gui.workflows.scoring import Data, evaluation_of
-
-SAMPLE = "sample"
-PARTIAL_SECONDS = 1.0
-PARTIAL_SHARE = 0.03  # of the run's time, at most, goes to early results
-
-Source = str | Path | Data
+from faceval_gui.stats.validation import TestSet, Validation
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.load import Source, load
+from faceval_gui.workflows.roster import edited
+from faceval_gui.workflows.scoring import of_faces, of_scores
 
 
 def evaluate(
@@ -34,85 +31,81 @@ def evaluate(
     pairs: str | Path | None = None,
     groups: str | Path | None = None,
     group_by: str | None = None,
+    edits: Sequence[Edit] = (),
+    keep_duplicates: bool = False,
     model: str | Path | None = None,
     device: str = "auto",
     cache: bool = True,
     progress: Progress | None = None,
-    on_partial: Callable[[Evaluation], None] | None = None,
 ) -> Evaluation:
-    """Evaluate a folder of photos, an `.npz` of embeddings, a score table, `"sample"`, `Embeddings` or `Scores`.
+    """Evaluate a folder of photos, embeddings, scores, a project, a file of any of those, or `"sample"`.
 
     All pairs are compared, unless `pairs` names a list in LFW's form. `groups` names a table of attributes, and
-    `group_by` its column. While a folder is read, `on_partial` is given evaluations of the photos so far.
+    `group_by` its column. Copies of a photo are left out, unless `keep_duplicates`. `edits` follow a project's own.
     """
+    with (progress or Progress.current()).active():
+        options = ModelOptions(model, device, cache)
+        return evaluated(project_of(source, options, pairs, groups, group_by, edits, keep_duplicates))
+
+
+def project_of(
+    source: Source,
+    options: ModelOptions,
+    pairs: str | Path | None = None,
+    groups: str | Path | None = None,
+    group_by: str | None = None,
+    edits: Sequence[Edit] = (),
+    keep_duplicates: bool = False,
+) -> Project:
+    """What is given here overrides what a project has."""
     pair_list = None if pairs is None else read_pairs(Path(pairs).expanduser())
     table = None if groups is None else read_groups(Path(groups).expanduser(), group_by)
-    with (progress or Progress.current()).active():
-        evaluation = evaluation_of(load(source, pair_list, ModelOptions(model, device, cache), on_partial), pair_list)
-        return _with_groups(evaluation, table) if table else evaluation
+    project = load(source, options, pair_list)
+    project = replace(
+        project,
+        pairs=pair_list or project.pairs,
+        groups=table or project.groups,
+        edits=(*project.edits, *edits),
+        keep_duplicates=keep_duplicates or project.keep_duplicates,
+    )
+    if edits:
+        faces = project.system.data
+        applied = edited(faces, project.edits).provenance.edits if isinstance(faces, Embeddings) else ()
+        if stray := [edit for edit in edits if edit not in {each.edit for each in applied}]:
+            raise FaceValError(f"{project.system.name} has no '{stray[0].subject}' to {stray[0].action}.")
+    return project
 
 
-def load(
-    source: Source,
-    pair_list: PairList | None,
-    options: ModelOptions,
-    on_partial: Callable[[Evaluation], None] | None = None,
-) -> Data:
-    if isinstance(source, Embeddings | Scores | Evaluation):
-        return source
-    if source == SAMPLE:
-        return load_sample()
-    if (path := existing(source)).is_dir():
-        return _embedded(path, pair_list, options, Progress.current(), on_partial)
-    Progress.current().report(f"Reading {path.name}")
-    return _read(path)
-
-
-def existing(source: str | Path) -> Path:
-    path = Path(source).expanduser()
-    with explained(f"open '{source}'"):
-        if not (source and path.exists()):
-            raise FaceValError(f"There is no folder or file '{source}'.")
-    return path
-
-
-def _read(path: Path) -> Embeddings | Scores:
-    if path.suffix.lower() == ".npz":
-        return Embeddings.load(path)
-    if path.name.lower().endswith(PHOTO_SUFFIXES):
-        raise FaceValError(f"{path} is a single photo. Open the folder that has one subfolder per person.")
-    return read_scores(path)
-
-
-def _embedded(
-    root: Path,
-    pair_list: PairList | None,
-    options: ModelOptions,
-    progress: Progress,
-    on_partial: Callable[[Evaluation], None] | None,
-) -> Embeddings:
-    folder = list_photos(root, progress)
-    if pair_list:
-        needed = {path for pair in pair_list.find(folder.paths, str(root)) for path in pair}
-        folder = replace(folder, paths=sorted(needed), ignored=[])
+def evaluated(project: Project, partial: bool = False) -> Evaluation:
+    """The active system. With `partial`, its photos are still being read."""
+    if isinstance(data := project.system.data, Embeddings):
+        roster = edited(data, project.edits)
+        original = None if project.keep_duplicates else roster.copies.original
+        evaluation = of_faces(roster, project.pairs, original, partial)
+    elif project.pairs:
+        raise FaceValError("A pair list needs photos or embeddings to pair up, and this source has only scores.")
     else:
-        folder.check_comparable()
-    return embed_folder(folder, options, progress, on_partial and _now_and_then(on_partial, pair_list, progress))
+        evaluation = of_scores(data) if isinstance(data, Scores) else data
+    return _with_groups(evaluation, project.groups) if project.groups and not partial else evaluation
 
 
-def _now_and_then(
-    on_partial: Callable[[Evaluation], None], pair_list: PairList | None, progress: Progress
-) -> OnPartial:
-    due = time.monotonic() + PARTIAL_SECONDS
+def calibrated(project: Project, evaluation: Evaluation, marker: Marker | None = None) -> Calibration:
+    """The project's own threshold, or a marker's, judged on this data alone."""
+    chosen = marker or Marker("", project.system.threshold, project.rule)
+    rule = chosen.rule if chosen.threshold is None else None
+    return evaluation.calibrate(preset=chosen.target or project.target, rule=rule, threshold=chosen.threshold)
 
-    def maybe(so_far: Callable[[], Embeddings]) -> None:
-        nonlocal due
-        if (started := time.monotonic()) >= due:
-            with suppress(FaceValError), progress.silent().active():  # the first photos may lack one kind of pair
-                on_partial(evaluation_of(so_far(), pair_list, partial=True))
-            due = started + max(PARTIAL_SECONDS, (time.monotonic() - started) / PARTIAL_SHARE)
 
-    return maybe
+def test_set(project: Project, evaluation: Evaluation) -> TestSet | None:
+    if (data := project.system.test) is None:
+        return None
+    return TestSet.apart_from(evaluation, evaluated(Project((System(data),), keep_duplicates=project.keep_duplicates)))
+
+
+def tested(calibration: Calibration, test: TestSet | None) -> tuple[Calibration, Validation | None]:
+    """The calibration to show and export, which a failed test turns to `not_met`."""
+    found = test.judge(calibration) if test else None
+    return found.overall if found else calibration, found
 
 
 def _with_groups(evaluation: Evaluation, table: GroupTable) -> Evaluation:

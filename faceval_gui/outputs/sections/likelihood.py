@@ -14,7 +14,7 @@ from faceval_gui.stats.likelihood import likelihood_ratios
 
 
 def section(calibration: Calibration) -> Section:
-    evaluation, found = calibration.evaluation, likelihood_ratios(calibration.evaluation)
+    evaluation, found = calibration.evaluation, calibration.evaluation.once(likelihood_ratios)
     fits = {"Logistic": (found.logistic, GENUINE), "Isotonic": (found.isotonic, IMPOSTOR)}
     ratios = {name: math.exp(fit.map(calibration.threshold)) for name, (fit, _) in fits.items()}
     best = ratios[min(fits, key=lambda name: fits[name][0].cllr)]

@@ -1,22 +1,22 @@
-"""Every measure with its interval, and the curves beyond the main three."""
+"""Every measure with its interval, and a guess beyond the data."""
 
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.units import SCORE, Unit
 from faceval_gui.core.words import number, one_in, rounded
-from faceval_gui.outputs import charts, text
+from faceval_gui.outputs import text
 from faceval_gui.outputs.axes import Axis
-from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, MARKER, Chart, Series
+from faceval_gui.outputs.charts import IMPOSTOR, MARKER, Chart, Series
 from faceval_gui.outputs.sections import Section
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.extrapolation import Extrapolation, extrapolate
-from faceval_gui.stats.intervals import Band, intervals
-from faceval_gui.stats.measures import precision_recall
+from faceval_gui.stats.intervals import intervals
 
 
-def section(calibration: Calibration) -> Section:
+def section(calibration: Calibration, unit: Unit = SCORE) -> Section:
     evaluation = calibration.evaluation
-    found, beta = intervals(evaluation), calibration.rule.beta if calibration.rule else 1
+    found, beta = evaluation.once(intervals), calibration.rule.beta if calibration.rule else 1
     (_, auc), (_, eer), *_ = text.overall_rows(evaluation)
     plain = {
         "Accuracy": calibration.accuracy,
@@ -44,12 +44,12 @@ def section(calibration: Calibration) -> Section:
         "roc_band": {name: array.tolist() for name, array in vars(found.band).items()},
         "resolved_fmr": (resolved := min(1.0, evaluation.guarantee.resolved_fmr)),
     }
-    drawn = [_roc(calibration, found.band), _det(calibration), _precision_recall(calibration)]
+    drawn = []
     lead = f"This data resolves false match rates down to about {one_in(resolved)}."
     if resolved > 0.2:
         lead = "This data is too little to resolve any useful false match rate."
     try:
-        tail = extrapolate(evaluation)
+        tail = evaluation.once(extrapolate)
     except FaceValError as error:
         lead, extrapolation = f"{lead} {error}", None
     else:
@@ -60,41 +60,12 @@ def section(calibration: Calibration) -> Section:
             guess = None  # the data already contradicts it
         extrapolation = vars(tail) | {"threshold_at_target": guess}
         if guess is not None:
-            lead += f" Extrapolating, {one_in(goal)} might take about {guess:.3g}: a guess, and no promise."
+            lead += f" Extrapolating, {one_in(goal)} might take about {unit.of(guess):.3g}: a guess, and no promise."
     note = (
         f"The intervals {'resample people' if evaluation.people else 'treat the pairs as independent'}. "
         "Accuracy, precision and the F-scores depend on this data's mix of pairs, so they do not carry to a deployment."
     )
     return Section("Measures", lead, table, note, values | {"extrapolation": extrapolation}, drawn)
-
-
-def _roc(calibration: Calibration, band: Band) -> Chart:
-    curve, x = calibration.evaluation.curve, charts.fmr_axis(calibration.evaluation)
-    series = [
-        Series("95% band", GENUINE, x.position(band.fmr), 1 - band.high, "band", 1 - band.low),
-        Series("", GENUINE, x.position(curve.fmr), 1 - curve.fnmr),
-        charts.dot(x.position(calibration.fmr), 1 - calibration.fnmr),
-    ]
-    return Chart("ROC curve", x, Axis("1 \u2212 FNMR", 0, 1, "rate"), series)
-
-
-def _det(calibration: Calibration) -> Chart:
-    evaluation = calibration.evaluation
-    x = Axis("Strangers accepted (FMR)", 0.4 / evaluation.impostor_pairs, 0.6, "probit_rate")
-    y = Axis("FNMR", 0.4 / evaluation.genuine_pairs, 0.9, "probit_rate")
-    series = [
-        Series("", GENUINE, x.position(evaluation.curve.fmr), y.position(evaluation.curve.fnmr)),
-        charts.dot(x.position(calibration.fmr), y.position(calibration.fnmr)),
-    ]
-    return Chart("DET curve", x, y, series)
-
-
-def _precision_recall(calibration: Calibration) -> Chart:
-    precision, recall = precision_recall(calibration.evaluation.comparisons, calibration.evaluation.curve.thresholds)
-    series = [Series("", GENUINE, recall, precision)]
-    if calibration.precision is not None:
-        series.append(charts.dot(calibration.recall, calibration.precision))
-    return Chart("Precision and recall", Axis("Recall", 0, 1, "rate"), Axis("Precision", 0, 1, "rate"), series)
 
 
 def _tail(calibration: Calibration, tail: Extrapolation) -> Chart:
@@ -105,5 +76,10 @@ def _tail(calibration: Calibration, tail: Extrapolation) -> Chart:
         Series("Measured", IMPOSTOR, curve.thresholds[seen], y.position(curve.fmr[seen])),
         Series("Extrapolated", MARKER, guessed, y.position(rates), "dashed"),
     ]
-    x = Axis("Threshold", tail.start, float(max(guessed[-1], curve.thresholds[seen][-1])))
+    x = Axis(
+        "Threshold",
+        tail.start,
+        float(max(guessed[-1], curve.thresholds[seen][-1])),
+        unit=text.own_unit(calibration.evaluation),
+    )
     return Chart("Beyond the data", x, y, series)

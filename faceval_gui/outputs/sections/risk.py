@@ -3,8 +3,11 @@
 from dataclasses import asdict
 
 from faceval_gui.core.words import counted, number, rounded
+from faceval_gui.outputs.axes import Axis
+from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, Chart, Pin, Series, score_axis
 from faceval_gui.outputs.sections import Section
 from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.rates import with_failures
 from faceval_gui.stats.risk import DAYS, Usage, yearly_risk
 
 
@@ -34,7 +37,23 @@ def section(calibration: Calibration, usage: Usage) -> Section:
         f"each with {counted(usage.tries, 'try', 'tries')} against {counted(usage.gallery, 'enrolled face')}. "
         f"{retries}",
         {"yearly_risk": asdict(found)},
+        _charts(calibration, usage),
     )
+
+
+def _charts(calibration: Calibration, usage: Usage) -> list[Chart]:
+    curve = calibration.evaluation.curve
+    counts = {
+        ("Strangers let in", IMPOSTOR): usage.strangers_let_in(curve.fmr),
+        ("Locked out", GENUINE): DAYS * usage.attempts_per_day * with_failures(curve.fnmr, calibration.failed_captures),
+    }
+    if not (most := max(each.max() for each in counts.values())):
+        return []
+    y = Axis("Per year", min(0.001, most / 1000), 2 * most, "log")
+    shown = {key: each >= y.low for key, each in counts.items()}
+    series = [Series(*key, curve.thresholds[shown[key]], y.position(each[shown[key]])) for key, each in counts.items()]
+    x, pins = score_axis(calibration.evaluation, "Threshold"), (Pin("This threshold", calibration.threshold),)
+    return [Chart("At the measured rates, with no credit for retries", x, y, series, pins)]
 
 
 def _amount(value: float | None) -> str:

@@ -1,6 +1,7 @@
 """The threshold on people who took no part in choosing it."""
 
-from faceval_gui.core.words import counted, number
+from faceval_gui.core.units import SCORE, Unit
+from faceval_gui.core.words import counted
 from faceval_gui.outputs import text
 from faceval_gui.outputs.sections import Section
 from faceval_gui.outputs.summary import measured, rate_values
@@ -9,7 +10,7 @@ from faceval_gui.stats.rates import Rates
 from faceval_gui.stats.validation import Validation, cross_validate
 
 
-def folds_section(calibration: Calibration, folds: int) -> Section:
+def folds_section(calibration: Calibration, folds: int, unit: Unit = SCORE) -> Section:
     found = cross_validate(calibration, folds)
     pooled = found.pooled
 
@@ -23,7 +24,9 @@ def folds_section(calibration: Calibration, folds: int) -> Section:
         ]
 
     table = [["Fold", "Threshold", "False matches", "FMR", "FNMR"]]
-    table += [row(str(n), number(fold.held_out.threshold), fold.held_out) for n, fold in enumerate(found.folds, 1)]
+    for place, fold in enumerate(found.folds, 1):
+        threshold = text.threshold(calibration.evaluation, fold.held_out.threshold, unit)
+        table.append(row(str(place), threshold, fold.held_out))
     values = {"folds": [rate_values(fold.held_out) for fold in found.folds], "pooled": rate_values(pooled)}
     return Section(
         "Cross-validation",

@@ -1,0 +1,28 @@
+"""What one photo gives: a face, or the reason that it has none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+FACE = np.dtype(
+    [
+        ("embedding", "<f4", 512),  # unit length
+        ("features", "<f2", 1792),  # the pooled layer under the embedding
+        ("box", "<f4", 4),  # left, top, right, bottom, in pixels of the upright photo
+        ("landmarks", "<f4", (5, 2)),  # x and y of the eyes, nose and mouth corners
+        ("confidence", "<f4"),
+        ("faces", "<i4"),  # this face, and others of at least half its size
+        ("picture", "u1", 128),  # a hash of the whole photo, for finding its copies
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+NO_FACE = Failure("no face found")
+
+Outcome = np.void | Failure
+"""A `FACE` record, or a failure to acquire one."""

@@ -1,0 +1,1 @@
+"""Widgets and dialogs that several views are built from."""

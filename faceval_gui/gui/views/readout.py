@@ -1,0 +1,66 @@
+"""What the threshold does, in plain words and in counts. It follows a marker as it is dragged."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from faceval_gui.gui import theme
+from faceval_gui.gui.parts.widgets import explain, label, muted
+from faceval_gui.gui.state.session import Session
+from faceval_gui.outputs import text
+
+
+class Readout(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.strangers = label(scale=1.35, bold=True, ink=theme.IMPOSTOR, wrap=False)
+        self.genuine_users = label(scale=1.35, bold=True, ink=theme.GENUINE, wrap=False)
+        self._details = muted(wrap=False), muted(wrap=False)
+        layout = QGridLayout(self)
+        layout.setVerticalSpacing(0)
+        layout.setContentsMargins(0, 2, 0, 4)
+        for column, parts in enumerate(zip((self.strangers, self.genuine_users), self._details, strict=True)):
+            layout.setColumnStretch(column, 1)
+            for row, part in enumerate(parts):
+                # Changing words must not resize the plots under the pointer.
+                part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                layout.addWidget(part, row, column)
+                explain(part, *(("FRR", "FNMR") if column else ("FAR", "FMR")))
+        session.rates_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not (rates := self._session.rates):
+            return
+        self.strangers.setText(text.strangers(rates))
+        self.genuine_users.setText(text.genuine_users(rates))
+        self._details[0].setText(f"FAR {text.far(rates)}  \u00b7  FMR {text.fmr(rates)}")
+        self._details[1].setText(f"FRR {text.frr(rates)}  \u00b7  FNMR {text.fnmr(rates)}")
+
+
+class ConfusionMatrix(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        colours = {(1, 2): theme.GENUINE, (2, 1): theme.IMPOSTOR}
+        layout = QGridLayout(self)
+        layout.setVerticalSpacing(1)
+        layout.setContentsMargins(12, 0, 22, 0)
+        self.cells = {}
+        for row in range(3):
+            layout.setColumnStretch(row, 1)
+            for column in range(3):
+                error = colours.get((row, column))
+                cell = label(bold=bool(error), ink=error if row and column else theme.MUTED, wrap=False)
+                cell.setAlignment(Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+                layout.addWidget(cell, row, column)
+                self.cells[row, column] = cell
+        session.rates_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._session.rates:
+            return
+        values = text.confusion(self._session.rates)
+        for (row, column), cell in self.cells.items():
+            cell.setText(values[row][column])

@@ -1,0 +1,188 @@
+"""A project in one file. docs/projects.md describes the format."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from faceval_gui.core.edits import Edit
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.files import replacing
+from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.target import Target
+from faceval_gui.sources import archives
+from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.groups import GroupTable
+from faceval_gui.sources.pairs import PairList, Photo
+from faceval_gui.sources.project import Data, Marker, Project, System
+from faceval_gui.sources.sample import load_sample
+from faceval_gui.sources.scores import Scores
+from faceval_gui.stats.risk import Usage
+from faceval_gui.stats.rules import Rule
+
+T = TypeVar("T")
+
+SUFFIX = ".faceval"
+FORMAT_VERSION = 1
+
+
+@dataclass
+class _Data:
+    kind: Literal["embeddings", "scores", "sample"]
+    name: str
+
+
+@dataclass
+class _System:
+    data: _Data
+    test: _Data | None
+    photos: str | None
+    photos_from_here: str | None
+    threshold: float | None
+    markers: tuple[Marker, ...]
+
+
+@dataclass
+class _Choices:
+    """But for `systems`, these are the `Project`'s own fields."""
+
+    systems: tuple[_System, ...]
+    active: int
+    edits: tuple[Edit, ...]
+    keep_duplicates: bool
+    target: Target | None
+    rule: Rule | None
+    unit: str
+    usage: Usage
+    folds: int
+
+
+@dataclass
+class _Pairs:
+    name: str
+    pairs: list[tuple[Photo, Photo]]
+    lines: list[int]
+    folds: list[int] | None
+
+
+def is_project(source: object) -> bool:
+    return isinstance(source, str | Path) and Path(source).suffix.lower() == SUFFIX and not Path(source).is_dir()
+
+
+def bulk(project: Project) -> tuple[object, ...]:
+    """The parts of a project that are not in its `choices`."""
+    return *((system.data, system.test) for system in project.systems), project.pairs, project.groups
+
+
+def choices(project: Project, path: Path) -> bytes:
+    """The small part of a project that is to be saved at `path`."""
+    plain = {field.name: getattr(project, field.name) for field in fields(_Choices)}
+    plain["systems"] = tuple(_system_record(system, path) for system in project.systems)
+    return _json({"format": "faceval-project", "version": FORMAT_VERSION, **asdict(_Choices(**plain))})
+
+
+def save_project(project: Project, path: str | Path) -> None:
+    """The file holds embeddings and names, but no photos. An older file stays whole until the new one is complete."""
+    path = Path(path).expanduser()
+    members: dict[str, Any] = {"project": choices(project, path)}
+    for number, system in enumerate(project.systems):
+        for role, data in (("data", system.data), ("test", system.test)):
+            members |= {f"{number}/{role}/{key}": array for key, array in _arrays(data)}
+    if pairs := project.pairs:
+        folds = None if pairs.folds is None else pairs.folds.tolist()
+        members["pairs"] = _json(vars(_Pairs(pairs.path.name, pairs.pairs, pairs.lines, folds)))
+    if project.groups:
+        members["groups"] = _json(vars(project.groups) | {"path": project.groups.path.name})
+    with replacing(path) as file:
+        np.savez(file, **members, contents=_json(list(members)))
+
+
+def load_project(path: str | Path, newer_choices: bytes | None = None) -> Project:
+    """`newer_choices` replace those in the file, and must be for the same `bulk`."""
+    path = Path(path).expanduser()
+    with archives.opened(path, "a FaceVal project") as file:
+        try:
+            record = json.loads(newer_choices or file["project"].item())
+            if record["version"] > FORMAT_VERSION:
+                raise FaceValError(f"{path} was written by a newer FaceVal. Upgrade to open it.")
+            if missing := set(json.loads(file["contents"].item())) - set(file):
+                raise KeyError(missing)
+            chosen = _checked(_Choices, record)
+            systems = tuple(_system(each, file, f"{number}/", path) for number, each in enumerate(chosen.systems))
+            groups = _checked(GroupTable, json.loads(file["groups"].item())) if "groups" in file else None
+            pairs = _pair_list(_checked(_Pairs, json.loads(file["pairs"].item()))) if "pairs" in file else None
+        except (KeyError, TypeError, AttributeError) as error:
+            raise ValueError("a part of it is missing or damaged") from error
+    parts: dict[str, Any] = {"systems": systems, "pairs": pairs, "groups": groups}
+    return Project(**vars(chosen) | parts)
+
+
+def _system_record(system: System, path: Path) -> _System:
+    def record(data: Data) -> _Data:
+        kind: Any = {Embeddings: "embeddings", Scores: "scores"}.get(type(data), "sample")
+        if not isinstance(data, Embeddings | Scores) and not data.provenance.is_sample:
+            raise FaceValError("A project is saved from embeddings or scores, and not from a finished evaluation.")
+        return _Data(kind, System(data).name)
+
+    absolute = relative = None
+    if system.photos:
+        absolute = str(system.photos.absolute())
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
+            relative = Path(os.path.relpath(absolute, path.absolute().parent)).as_posix()
+    test = None if system.test is None else record(system.test)
+    return _System(record(system.data), test, absolute, relative, system.threshold, system.markers)
+
+
+def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> System:
+    def data(about: _Data, role: str) -> Data:
+        arrays = {key.removeprefix(prefix + role): file[key] for key in file if key.startswith(prefix + role)}
+        if about.kind == "sample":
+            return load_sample()
+        if about.kind == "embeddings":
+            return Embeddings.from_arrays(arrays, about.name)
+        skipped = _checked(list[Skipped], json.loads(arrays["skipped"].item()))
+        scores = Scores(genuine=arrays["genuine"], impostor=arrays["impostor"], name=about.name, skipped=skipped)
+        scores.labels = arrays.get("labels")
+        return scores
+
+    photos = Path(record.photos) if record.photos else None
+    if record.photos_from_here and (moved_along := path.parent / record.photos_from_here).is_dir():
+        photos = moved_along.resolve()
+    test = None if record.test is None else data(record.test, "test/")
+    return System(data(record.data, "data/"), photos, record.threshold, record.markers, test)
+
+
+def _arrays(data: Data | None) -> Iterator[tuple[str, Any]]:
+    if isinstance(data, Embeddings):
+        yield from data.arrays().items()
+    elif isinstance(data, Scores):
+        yield from (("genuine", data.genuine), ("impostor", data.impostor))
+        yield "skipped", _json([vars(file) for file in data.skipped])
+        if data.labels is not None:
+            yield "labels", data.labels
+
+
+def _pair_list(record: _Pairs) -> PairList:
+    if len(record.pairs) != len(record.lines) or (record.folds is not None and len(record.folds) != len(record.pairs)):
+        raise ValueError("its pair list is damaged")
+    return PairList(
+        Path(record.name), record.pairs, record.lines, None if record.folds is None else np.array(record.folds)
+    )
+
+
+def _json(values: Any) -> bytes:
+    return json.dumps(values, allow_nan=False, default=lambda number: number.item()).encode()
+
+
+def _checked(kind: type[T], values: Any) -> T:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        raise ValueError(f"'{'.'.join(map(str, error.errors()[0]['loc']))}' in it is missing or damaged") from error
