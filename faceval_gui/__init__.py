@@ -24,6 +24,8 @@ from faceval_gui.stats.identification import identify
 from faceval_gui.stats.intervals import intervals
 from faceval_gui.stats.likelihood import likelihood_ratios
 from faceval_gui.stats.rates import Rates
+from faceval_gui.stats.rejection.gate import Gate
+from faceval_gui.stats.rejection.study import Study
 from faceval_gui.stats.risk import Usage, yearly_risk
 from faceval_gui.stats.rules import Rule
 from faceval_gui.stats.validation import cross_validate, validate
@@ -32,6 +34,7 @@ from faceval_gui.workflows.compare import compare
 from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
 from faceval_gui.workflows.health import Finding, health
+from faceval_gui.workflows.rejection import fit_gate, rejection
 
 __all__ = [
     "Calibration",
@@ -42,12 +45,14 @@ __all__ = [
     "Evaluation",
     "FaceValError",
     "Finding",
+    "Gate",
     "Marker",
     "Progress",
     "Project",
     "Rates",
     "Rule",
     "Scores",
+    "Study",
     "System",
     "Target",
     "Usage",
@@ -61,12 +66,14 @@ __all__ = [
     "export_report",
     "extrapolate",
     "fairness",
+    "fit_gate",
     "health",
     "identify",
     "intervals",
     "likelihood_ratios",
     "load_preset",
     "load_project",
+    "rejection",
     "save_preset",
     "save_project",
     "validate",

@@ -1,11 +1,13 @@
 import os
 import shutil
+import sys
 import threading
 
 import pytest
 from hypothesis import settings
 from PIL import Image
 
+import faceval_gui as fv
 from faceval_gui.cli import main
 from tests.support.faces import orl_folder
 from tests.support.weights import weights_file
@@ -41,6 +43,28 @@ def orl():
 def portraits(orl):
     """One photo each of several people."""
     return [Image.open(min(person.iterdir())).convert("RGB") for person in sorted(orl.iterdir())[:8]]
+
+
+@pytest.fixture(scope="session")
+def crowd_folder(orl, tmp_path_factory):
+    """Five photos each of twelve people: just enough to fit a gate on."""
+    root = tmp_path_factory.mktemp("crowd")
+    for person in [each for each in sorted(orl.iterdir()) if len(list(each.iterdir())) >= 5][:12]:
+        (root / person.name).mkdir()
+        for photo in sorted(person.iterdir())[:5]:
+            shutil.copy(photo, root / person.name)
+    return root
+
+
+@pytest.fixture(scope="session")
+def crowd_project(crowd_folder, weights):
+    return fv.Project((fv.System(fv.embed(crowd_folder, model=weights, cache=False), crowd_folder),))
+
+
+@pytest.fixture
+def few_copies(monkeypatch):
+    for name, value in (("RESPONDENTS", 6), ("GENERATED", 12)):
+        monkeypatch.setattr(sys.modules["faceval_gui.workflows.rejection"], name, value)
 
 
 @pytest.fixture

@@ -43,6 +43,14 @@ def test_copied_embeddings_never_flatter_fnmr(rows, blur, seed):
     assert found.comparisons.genuine_scores == pytest.approx(np.sort(every_pair(vectors, people)[0]), abs=1e-6)
 
 
+def test_an_edit_takes_a_photos_copies_along():
+    vectors, people = crowd([3] * 4)
+    faces = named(np.vstack([vectors, vectors[:1]]), np.append(people, people[0]))
+    assert fv.evaluate(faces, edits=[fv.Edit("exclude", faces.paths[0])]).provenance.photos == 11
+    moved = fv.evaluate(faces, edits=[fv.Edit("relabel", faces.paths[0], "new")])
+    assert (moved.provenance.photos, moved.at(0.999).false_matches) == (12, 0)
+
+
 def test_only_copies_is_no_evidence():
     vectors, people = crowd([1] * 5)
     with pytest.raises(fv.FaceValError, match="all copies of one picture"):
@@ -107,7 +115,7 @@ def test_edits_equal_the_same_changes_made_by_hand(steps):
     labels, edits = people.copy(), []
     for action, subject, *to in steps:
         by_photo = action in ("exclude", "relabel")
-        edits.append(fv.Edit(action, f"row {subject}" if by_photo else subject, *to))
+        edits.append(fv.Edit(action, f"{people[subject]}/row {subject}" if by_photo else subject, *to))
         labels[(np.arange(24) == subject if by_photo else labels == subject) & (labels >= 0)] = to[0] if to else -1
     found = fv.evaluate(fv.Embeddings(vectors, people), edits=edits)
     genuine, impostor = every_pair(vectors[labels >= 0], labels[labels >= 0])

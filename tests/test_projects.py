@@ -31,7 +31,7 @@ def project(tmp_path):
     markers = fv.Marker(ODD, 0.1 + 0.2), fv.Marker("EER", rule=fv.Rule("eer")), fv.Marker("t", target=fv.Target(0.01))
     read = project_of(faces, ModelOptions(), tmp_path / "pairs.txt", tmp_path / "groups.csv")
     systems = (
-        fv.System(faces, tmp_path / "photos", 1 / 3, markers, fv.Scores(genuine=[0.9, 0.8], impostor=[0.1, 0.2])),
+        fv.System(faces, tmp_path / "photos", 1 / 3, markers, test=fv.Scores(genuine=[0.9, 0.8], impostor=[0.1, 0.2])),
         *(project_of(source, ModelOptions()).system for source in (tmp_path / "scores.csv", "sample")),
     )
     choices = {"target": fv.load_preset("android"), "rule": fv.Rule("cost", false_accept_cost=9), "unit": "l2"}

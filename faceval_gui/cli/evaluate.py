@@ -8,27 +8,23 @@ import typer
 from typer import Option
 
 from faceval_gui.cli import options
-from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_list, say_rows, say_section, say_skipped
+from faceval_gui.cli.results import Outputs, describe
+from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_section
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.files import check_outputs
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.target import parse_rate
-from faceval_gui.core.words import number
-from faceval_gui.outputs import text
-from faceval_gui.outputs.policy import export_policy
-from faceval_gui.outputs.report import export_report
 from faceval_gui.outputs.sections import Section, identification, likelihood, risk, validation
 from faceval_gui.outputs.sections import groups as groups_view
 from faceval_gui.outputs.sections import measures as measures_view
 from faceval_gui.outputs.summary import summary
-from faceval_gui.sources.projectfile import SUFFIX, is_project, save_project
-from faceval_gui.stats.calibration import Calibration
+from faceval_gui.sources.projectfile import is_project
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import RULES, Rule
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows import evaluate as workflow
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.load import load
+from faceval_gui.workflows.rejection import fit_gate
 
 
 def evaluate(
@@ -62,9 +58,12 @@ def evaluate(
     gallery: Annotated[int | None, Option(metavar="N", help="For the yearly risk: faces searched. Default: 1.")] = None,
     tries: Annotated[int | None, Option(metavar="N", help="For the yearly risk: tries allowed. Default: 1.")] = None,
     keep_duplicates: options.KeepDuplicates = False,
-    save: Annotated[Path | None, Option(metavar="FILE", help=f"Write a project, as {SUFFIX}.")] = None,
-    export: Annotated[Path | None, Option(metavar="FILE", help="Write the policy, as JSON.")] = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Write the report, as PDF.")] = None,
+    gate: Annotated[
+        bool, Option("--gate", help="Fit the default gate, and refuse non-faces and uncertain photos.")
+    ] = False,
+    save: options.Save = None,
+    export: options.Export = None,
+    report: options.Report = None,
     check: Annotated[bool, Option("--check", help=f"Exit with {NOT_MET} unless the target is met.")] = False,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -82,9 +81,7 @@ def evaluate(
         raise FaceValError("--every-group and --group-by need a table of groups: add --groups FILE.")
     if threshold is not None and chosen_rule:
         raise FaceValError("Give a rule or a threshold of your own, not both.")
-    if save and not is_project(save):
-        raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{save}'.")
-    check_outputs([export, report, save], [source, pairs, groups, test, model, preset])
+    outputs = Outputs(export, report, save, [source, pairs, groups, test, model, preset])
 
     with progress_bar():
         reading = ModelOptions(model, device, not no_cache)
@@ -94,11 +91,9 @@ def evaluate(
         target = choose_target(target or project.target, None, None)
         target = replace(target, every_group=True) if every_group else target
         project = replace(project, **_given(target=target, rule=chosen_rule, usage=usage, folds=folds))
-        project = project.with_system(test=load(test, reading).system.data) if test else project
-        evaluation = workflow.evaluated(project)
-        result, tested = workflow.tested(
-            workflow.calibrated(project, evaluation), workflow.test_set(project, evaluation)
-        )
+        project = project.with_system(test=workflow.as_edited(load(test, reading))) if test else project
+        project = project.with_system(gate=fit_gate(project)) if gate else project
+        result, tested = workflow.calibration_of(project)
         flagged = {
             measures_view: measures,
             likelihood: ratios,
@@ -112,21 +107,16 @@ def evaluate(
             sections.append(validation.other_set_section(tested))
         if usage:
             sections.append(risk.section(result, usage))
-    for path, write in ((export, export_policy), (report, export_report)):
-        if path:
-            write(result, path)
-    if save:
-        save_project(project, save)
+    outputs.write(project, result)
 
     if as_json:
         say_json(summary(result) | {key: value for section in sections for key, value in section.values.items()})
     else:
-        _describe(result)
+        describe(result)
         for section in sections:
             say()
             say_section(section)
-        for path in filter(None, (export, report, save)):
-            say(f"Wrote {path}")
+        outputs.announce()
     if check and result.verdict != Verdict.MET:
         raise typer.Exit(NOT_MET)
 
@@ -143,37 +133,3 @@ def _rule(name: str | None, settings: dict[str, float]) -> Rule | None:
             f"--{unused[0].replace('_', '-')} needs --rule {'f-beta' if unused[0] == 'beta' else 'cost'}."
         )
     return rule
-
-
-def _describe(calibration: Calibration) -> None:
-    evaluation = calibration.evaluation
-    matches = f"{calibration.false_matches:,} of {calibration.impostor_pairs:,} impostor pairs"
-    non_matches = f"{calibration.false_non_matches:,} of {calibration.genuine_pairs:,} genuine pairs"
-    non_matches += ", plus failed captures" if calibration.fta else ""
-    say_rows(
-        [
-            ("Source", evaluation.provenance.name),
-            *text.data_rows(evaluation),
-            *text.overall_rows(evaluation),
-            ("", ""),
-            ("Scenario", f"{calibration.target.title}: {calibration.target}"),
-            *[("", calibration.target.citation)] * bool(calibration.target.source),
-            ("Threshold", f"accept when {text.own_unit(evaluation).title} >= {number(calibration.threshold)}"),
-            ("Set by", text.origin(calibration)),
-            ("Strangers", f"{text.strangers(calibration)} ({matches})"),
-            ("Genuine users", f"{text.genuine_users(calibration)} ({non_matches})"),
-            ("Rates", ", ".join(f"{name} {value}" for name, value in text.rate_rows(calibration))),
-            ("Bounds", text.bounds(calibration)),
-            ("Without a margin", text.without_margin(calibration)),
-            ("", ""),
-            (calibration.verdict.heading, calibration.sentence),
-            *[("Note", text.SAMPLE_NOTE)] * evaluation.provenance.is_sample,
-        ]
-    )
-    say_list("Edits:", [str(each.edit) for each in evaluation.provenance.edits])
-    say_list(
-        "Duplicates, left out:", [f"{each.photo}, of {each.original}" for each in evaluation.provenance.duplicates]
-    )
-    say_skipped(evaluation.skipped)
-    if evaluation.names is not None:
-        say("\nWrong labels move the threshold. To look for them, run: faceval health SOURCE")

@@ -22,7 +22,7 @@ ACTIONS: dict[Action, tuple[str, str, str]] = {  # what `subject` and `to` name,
 
 @dataclass(frozen=True)
 class Edit:
-    """A photo goes by its path or, where there are none, as "row 0", "row 1" and so on."""
+    """A photo goes by its path or, where there are none, by its person and row, as "Ann/row 0"."""
 
     action: Action
     subject: str = ""
@@ -40,6 +40,10 @@ class Edit:
 
     def __str__(self) -> str:
         return ACTIONS[self.action][2].format(self.subject, self.to)
+
+
+def joined(first: tuple[Edit, ...], second: tuple[Edit, ...]) -> tuple[Edit, ...]:
+    return *first, *(edit for edit in second if edit not in first)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ FACE = np.dtype(
         ("landmarks", "<f4", (5, 2)),  # x and y of the eyes, nose and mouth corners
         ("confidence", "<f4"),
         ("faces", "<i4"),  # this face, and others of at least half its size
+        ("sharpness", "<f4"),  # of the middle of the crop: its Laplacian's deviation, over its own
+        ("brightness", "<f4"),  # of the same, from 0 to 1
         ("picture", "u1", 128),  # a hash of the whole photo, for finding its copies
     ]
 )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from faceval_gui.core.edits import Applied
 from faceval_gui.core.pipeline import Pipeline
 
+REFUSED = "refused by the gate"
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -36,4 +38,5 @@ class Provenance:
 
     @property
     def skipped_by_reason(self) -> dict[str, int]:
-        return dict(Counter(file.reason for file in self.skipped).most_common())
+        reasons = (REFUSED if file.reason.startswith(REFUSED) else file.reason for file in self.skipped)
+        return dict(Counter(reasons).most_common())

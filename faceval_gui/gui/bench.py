@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from faceval_gui.gui.commands import Commands
 from faceval_gui.gui.state.derived import Derived
 from faceval_gui.gui.state.document import Document
+from faceval_gui.gui.state.lab import Lab
 from faceval_gui.gui.state.opener import Opener
 from faceval_gui.gui.state.preferences import Preferences
 from faceval_gui.gui.state.session import Session
@@ -21,6 +22,7 @@ class Bench:
         self.document = Document(session, self.opener, preferences)
         self.commands = Commands(session, self.opener, self.document, preferences, window)
         self.thumbnails = Thumbnails(session, preferences)
+        self.lab = Lab(session)
         self.viewer = session.new_worker()  # reads whole photos
         self.viewer.failed.connect(session.failed)
         self.findings: Derived[list[Finding]] = Derived(session, window)

@@ -118,7 +118,7 @@ class Commands:
         """The cure for weights that could not be had."""
         if path := prompts.weights(self._parent):
             self._use(replace(self._session.options, model=path))
-            self._opener.retry()
+            self._session.retry()
 
     def settings(self) -> None:
         dialog = SettingsDialog(self._session.options, self._parent)

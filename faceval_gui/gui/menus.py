@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -48,8 +48,8 @@ class Menus(QObject):
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         menu.addSeparator()
-        add("&Save project", commands.save, Keys.Save, lambda: bench.session.settled)
-        add("Save project &as\u2026", commands.save_as, "Ctrl+Shift+S", lambda: bench.session.settled)
+        add("&Save project", commands.save, Keys.Save, lambda: bench.session.complete)
+        add("Save project &as\u2026", commands.save_as, "Ctrl+Shift+S", lambda: bench.session.complete)
         menu.addSeparator()
         add("Export &threshold\u2026", commands.export_policy, "Ctrl+E", lambda: bench.session.can_export)
         add("Export &PDF\u2026", commands.export_report, Keys.Print, lambda: bench.session.can_export)
@@ -106,6 +106,7 @@ class Menus(QObject):
             menu, "&Hide faces", lambda: preferences.set("hide_faces", not preferences.hide_faces), "Ctrl+Shift+H"
         )
         hide.setCheckable(True)
+        hide.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # over the photo viewer too
         hide.setChecked(preferences.hide_faces)
         hide.setToolTip("Show no face anywhere, such as while you share your screen.")
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
@@ -132,7 +133,7 @@ class Menus(QObject):
 
     def _enable(self) -> None:
         for action, when in self._conditions.items():
-            action.setEnabled(bool(when()))
+            action.setEnabled(bool(when()) and not self._bench.opener.replacing)
         session = self._bench.session
         self.actions["Count duplicates too"].setChecked(session.is_open and session.project.keep_duplicates)
         self._recent.setEnabled(bool(self._bench.preferences.recent))

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from faceval_gui.core.words import printable
 from faceval_gui.gui import theme
@@ -16,6 +16,8 @@ from faceval_gui.gui.views.banner import Banner
 from faceval_gui.gui.views.welcome import WelcomeView
 from faceval_gui.gui.workbench import Workbench
 from faceval_gui.workflows.embed import ModelOptions
+
+TITLE_BAR = QSize(8, 40)  # which a window's size leaves out
 
 
 class MainWindow(QMainWindow):
@@ -32,7 +34,9 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(body)
         self.menus = Menus(self, bench, lambda: self.workbench)
         hide_faces = self.menus.actions["Hide faces"]
-        self.hide_faces = make(QCheckBox, "Hide faces", checked=hide_faces.isChecked(), toolTip=hide_faces.toolTip())
+        self.hide_faces = make(
+            QToolButton, text="Hide faces", checkable=True, checked=hide_faces.isChecked(), toolTip=hide_faces.toolTip()
+        )
         self.hide_faces.clicked.connect(hide_faces.trigger)
         hide_faces.toggled.connect(self.hide_faces.setChecked)
         self.statusBar().addPermanentWidget(self.hide_faces)
@@ -40,8 +44,10 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("FaceVal")
         self.setMinimumSize(1180, 620)
         if not self.restoreGeometry(bench.preferences.get("geometry", QByteArray())):
-            self.resize(self.screen().availableSize().boundedTo(self.minimumSize() * 1.25))
+            self.resize((self.screen().availableSize() - TITLE_BAR).boundedTo(self.minimumSize() * 1.25))
         bench.opener.started.connect(self._show_workbench)
+        for signal in (bench.opener.started, bench.opener.worker.busy_changed, bench.session.scorer.busy_changed):
+            signal.connect(self._hold_still)
         bench.document.changed.connect(self._show_title)
         bench.session.exported.connect(self._exported)
         bench.preferences.changed.connect(self._restyle)
@@ -83,6 +89,9 @@ class MainWindow(QMainWindow):
 
     def _show_workbench(self) -> None:
         self._pages.setCurrentWidget(self._workbench)
+
+    def _hold_still(self) -> None:
+        self._workbench.setEnabled(not self.bench.opener.replacing)
 
     def _show_title(self) -> None:
         if self.bench.session.is_open:

@@ -12,6 +12,7 @@ from faceval_gui.gui.parts.widgets import Later, Scrolling, button, column, make
 from faceval_gui.gui.views import tabs
 from faceval_gui.gui.views.curves import CurvesView
 from faceval_gui.gui.views.errors import ErrorsView
+from faceval_gui.gui.views.gate import GateView
 from faceval_gui.gui.views.health import HealthView
 from faceval_gui.gui.views.people import PeopleView
 from faceval_gui.gui.views.rule import RuleView
@@ -26,6 +27,7 @@ VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "Errors": (ErrorsView, "Which faces are wrongly accepted or rejected?"),
     "People": (PeopleView, "Who is easily imitated, or often rejected?"),
     "Health": (HealthView, "Are there duplicates or wrong labels in the data?"),
+    "Gate": (GateView, "Which photos are not faces, or too poor to judge, and what does refusing them cost?"),
     "Compare": (tabs.CompareTab, "Is another system really better?"),
     "Groups": (tabs.GroupsTab, "Does the threshold treat every group alike?"),
     "Yearly risk": (tabs.RiskTab, "How many strangers get in, and how many staff are locked out, in a year?"),
@@ -47,7 +49,7 @@ class Workbench(QWidget):
             view.setBackgroundRole(theme.Role.Base)
             self.tabs.setTabToolTip(self.tabs.addTab(view, title), VIEWS[title][1])
         self.systems = SystemsView(bench, lambda: self.show_view("Health"))
-        self.scenario, self.rule, self.verdict = ScenarioView(session), RuleView(session), VerdictCard(session)
+        self.scenario, self.rule, self.verdict = ScenarioView(session), RuleView(session), VerdictCard(bench)
         self.export_policy = button("Export threshold\u2026", bench.commands.export_policy)
         self.export_report = button("Export PDF\u2026", bench.commands.export_report)
         column(choices := QWidget(), self.systems, column(None, self.scenario, self.rule), None, spacing=10)

@@ -22,5 +22,9 @@ def export_policy(calibration: Calibration, path: str | Path) -> None:
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "faceval_version": VERSION,
     }
+    del policy["gate"]
+    gate = calibration.evaluation.gate
+    # The gate's many numbers come last and on one line, so that the rest stays readable.
+    last = json.dumps(gate and gate.values(), separators=(",", ":"), allow_nan=False)
     with replacing(Path(path).expanduser()) as file:
-        file.write(json.dumps(policy, indent=2, allow_nan=False).encode() + b"\n")
+        file.write(f'{json.dumps(policy, indent=2, allow_nan=False)[:-2]},\n  "gate": {last}\n}}\n'.encode())

@@ -21,6 +21,7 @@ def measured(calibration: Calibration) -> dict[str, Any]:
     values: dict[str, Any] = {
         "people": evaluation.people,
         "photos": evaluation.provenance.photos,
+        "refused": evaluation.refused,
         "auc": evaluation.auc,
         "eer": evaluation.eer,
     }
@@ -46,6 +47,7 @@ def decision(calibration: Calibration) -> dict[str, Any]:
         "rule": calibration.rule and {"name": calibration.rule.name, **calibration.rule.settings},
         "verdict": calibration.verdict.value,
         "explanation": calibration.sentence,
+        "gate": (gate := calibration.evaluation.gate) and gate.summary(),
         "from_sample": provenance.is_sample,
         "edits": [each.values for each in provenance.edits],
         "duplicates_left_out": len(provenance.duplicates),

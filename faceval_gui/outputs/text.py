@@ -54,12 +54,16 @@ def frr(rates: Rates) -> str:
 def strangers(rates: Rates) -> str:
     if not rates.false_matches:
         return f"No stranger was accepted in {counted(rates.impostor_pairs, 'try', 'tries')}"
+    if rates.far == 1:
+        return "Every stranger is accepted"
     return f"{one_in(rates.far, 'stranger')} {'are' if rates.far > 0.2 else 'is'} accepted"
 
 
 def genuine_users(rates: Rates) -> str:
     if not rates.turned_away:
         return f"No genuine user was rejected in {counted(rates.genuine_pairs, 'try', 'tries')}"
+    if rates.turned_away == 1:
+        return "Every genuine user is rejected"
     return f"{one_in(rates.turned_away, 'genuine user')} {'are' if rates.turned_away > 0.2 else 'is'} rejected"
 
 
@@ -109,6 +113,9 @@ def data_rows(evaluation: Evaluation) -> Rows:
         rows.append(("Uneven", f"one person has {share:.0%} of the genuine pairs; the bounds allow for that"))
     if provenance.duplicates:
         rows.append(("Duplicates", f"{counted(len(provenance.duplicates), 'copy', 'copies')} of a photo left out"))
+    if gate := evaluation.gate:
+        refused = f"{percent(evaluation.refused)} of faces" if evaluation.refused else "no face here"
+        rows.append(("Gate", f"{gate.title} refuses {refused}"))
     if provenance.edits:
         rows.append(("Edits", f"{len(provenance.edits):,}, made by the user"))
     if provenance.skipped:

@@ -1,5 +1,6 @@
 """Embeddings with the person behind each, and their `.npz` file."""
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -69,10 +70,35 @@ class Embeddings:
 
     @cached_property
     def names(self) -> NDArray[np.str_]:
-        """What edits and findings call each photo: its path or, unless every path is different, its row."""
+        """What edits and findings call each photo: its path or, unless every path is different, its person and row."""
         if self.paths is not None and len(set(self.paths.tolist())) == len(self):
             return self.paths
-        return np.array([f"row {row}" for row in range(len(self))], str)
+        return np.array([f"{person}/row {row}" for row, person in enumerate(self.identities.tolist())], str)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the vectors, and of whose they are. It gives back neither."""
+        people = np.unique(self.identities, return_inverse=True)[1].astype("<i8")
+        digest = hashlib.sha256(np.ascontiguousarray(self.vectors).data)
+        digest.update(people.data)
+        return digest.hexdigest()
+
+    @property
+    def has_features(self) -> bool:
+        return set(DETAILS) <= set(self.details) and self.vectors.shape[1:] == FACE["embedding"].shape
+
+    def records(self, rows: Any = slice(None)) -> NDArray[np.void]:
+        """As `FACE` records, which is what a gate judges."""
+        if not self.has_features:
+            raise FaceValError(
+                f"{self.name} has embeddings alone, without the features that FaceVal's own network gives. "
+                "Use the photos, or import a score for each one."
+            )
+        faces = np.empty(len(vectors := self.vectors[rows]), FACE)
+        faces["embedding"] = vectors
+        for name in DETAILS:
+            faces[name] = self.details[name][rows]
+        return faces
 
     def arrays(self) -> dict[str, Any]:
         about = {

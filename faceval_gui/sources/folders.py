@@ -49,7 +49,8 @@ def identity(path: str) -> str:
     return path.partition("/")[0]
 
 
-def list_photos(root: Path, progress: Progress) -> PhotoFolder:
+def list_photos(root: Path, progress: Progress, loose: bool = False) -> PhotoFolder:
+    """With `loose`, a photo need not be in a subfolder."""
     paths: list[str] = []
     ignored: list[Skipped] = []
     with explained(f"read the folder {root}"):
@@ -76,15 +77,16 @@ def list_photos(root: Path, progress: Progress) -> PhotoFolder:
                         waiting.append((f"{path}/", (*above, this)))
                 elif not name.endswith(PHOTO_SUFFIXES):
                     ignored.append(Skipped(path, "not named as a photo", failure=False))
-                elif not prefix:
+                elif not (prefix or loose):
                     ignored.append(Skipped(path, "not in a person's subfolder", failure=False))
                 else:
                     paths.append(path)
             if len(paths) + len(ignored) > MOST_FILES:
                 raise FaceValError(f"{root} holds more than the limit of {MOST_FILES:,} files.")
     if not paths:
-        loose = any(file.path.lower().endswith(PHOTO_SUFFIXES) for file in ignored)
-        raise FaceValError(f"{root} {'has photos but none in a subfolder' if loose else 'holds no photos'}. {LAYOUT}")
+        some = any(file.path.lower().endswith(PHOTO_SUFFIXES) for file in ignored)
+        fault = "has photos but none in a subfolder" if some else "holds no photos"
+        raise FaceValError(f"{root} {fault}." + f" {LAYOUT}" * (not loose))
     return PhotoFolder(root, sorted(paths), sorted(ignored, key=lambda file: file.path))
 
 

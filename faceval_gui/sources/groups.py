@@ -24,7 +24,7 @@ class GroupTable:
 
     def labels(self, keys: Iterable[str]) -> list[str]:
         """The group of each identity or path, or "" for none."""
-        return [self.groups.get(_plain(key), "") for key in keys]
+        return [self.groups.get(plain(key), "") for key in keys]
 
 
 def attributes(path: Path) -> list[str]:
@@ -44,8 +44,8 @@ def read_groups(path: Path, attribute: str | None = None) -> GroupTable:
         )
     groups: dict[str, str] = {}
     for who, value, line in table.rows(key, column).iter_rows():
-        group = _plain(value).rstrip(".")
-        if who and group not in UNKNOWN and (earlier := groups.setdefault(_plain(who), group)) != group:
+        group = plain(value).rstrip(".")
+        if who and group not in UNKNOWN and (earlier := groups.setdefault(plain(who), group)) != group:
             raise FaceValError(f"Line {line} of {path} puts '{who}' in '{value}', but an earlier line in '{earlier}'.")
     if (count := len(set(groups.values()))) > MOST_GROUPS:
         raise FaceValError(f"'{column}' in {path} has {count:,} values, above the limit of {MOST_GROUPS} groups.")
@@ -61,5 +61,5 @@ def _attributes(table: Table) -> list[str]:
     return [name for name in table.names if name and name not in (*KEYS, "#")]
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).lower().replace("\\", "/").split())

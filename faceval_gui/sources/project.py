@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from faceval_gui.core.edits import Edit
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.pipeline import Pipeline
@@ -14,10 +16,17 @@ from faceval_gui.sources.groups import GroupTable
 from faceval_gui.sources.pairs import PairList
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import Rule
 
 Data = Embeddings | Scores | Evaluation
+
+
+def same_faces(first: Data, second: Data) -> bool:
+    if not (isinstance(first, Embeddings) and isinstance(second, Embeddings)) or first.skipped != second.skipped:
+        return False
+    return np.array_equal(first.names, second.names) and np.allclose(first.vectors, second.vectors, atol=1e-5)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class System:
     photos: Path | None = None  # the folder that its paths start from, if that is known
     threshold: float | None = None  # the user's own, or None to follow the rule
     markers: tuple[Marker, ...] = ()
+    gate: Gate | None = None
     test: Data | None = None  # other people, whom the threshold must also hold for
 
     @property

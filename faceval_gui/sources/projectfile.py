@@ -22,6 +22,7 @@ from faceval_gui.sources.pairs import PairList, Photo
 from faceval_gui.sources.project import Data, Marker, Project, System
 from faceval_gui.sources.sample import load_sample
 from faceval_gui.sources.scores import Scores
+from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import Rule
 
@@ -38,6 +39,13 @@ class _Data:
 
 
 @dataclass
+class _Gate:
+    method: str
+    limit: float
+    fitted_on: str
+
+
+@dataclass
 class _System:
     data: _Data
     test: _Data | None
@@ -45,6 +53,7 @@ class _System:
     photos_from_here: str | None
     threshold: float | None
     markers: tuple[Marker, ...]
+    gate: _Gate | None
 
 
 @dataclass
@@ -76,7 +85,11 @@ def is_project(source: object) -> bool:
 
 def bulk(project: Project) -> tuple[object, ...]:
     """The parts of a project that are not in its `choices`."""
-    return *((system.data, system.test) for system in project.systems), project.pairs, project.groups
+    parts = (
+        (each.data, each.test, each.gate and (each.gate.method, hash(each.gate.own.tobytes())))
+        for each in project.systems
+    )
+    return *parts, project.pairs, project.groups
 
 
 def choices(project: Project, path: Path) -> bytes:
@@ -93,6 +106,9 @@ def save_project(project: Project, path: str | Path) -> None:
     for number, system in enumerate(project.systems):
         for role, data in (("data", system.data), ("test", system.test)):
             members |= {f"{number}/{role}/{key}": array for key, array in _arrays(data)}
+        if system.gate:
+            members |= {f"{number}/gate/{key}": array for key, array in system.gate.model.items()}
+            members[f"{number}/uncertainty"] = system.gate.own
     if pairs := project.pairs:
         folds = None if pairs.folds is None else pairs.folds.tolist()
         members["pairs"] = _json(vars(_Pairs(pairs.path.name, pairs.pairs, pairs.lines, folds)))
@@ -135,12 +151,16 @@ def _system_record(system: System, path: Path) -> _System:
         with suppress(ValueError):  # on Windows, no relative path leads to another drive
             relative = Path(os.path.relpath(absolute, path.absolute().parent)).as_posix()
     test = None if system.test is None else record(system.test)
-    return _System(record(system.data), test, absolute, relative, system.threshold, system.markers)
+    gate = _Gate(system.gate.method, system.gate.limit, system.gate.fitted_on) if system.gate else None
+    return _System(record(system.data), test, absolute, relative, system.threshold, system.markers, gate)
 
 
 def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> System:
+    def under(role: str) -> dict[str, Any]:
+        return {key.removeprefix(prefix + role): file[key] for key in file if key.startswith(prefix + role)}
+
     def data(about: _Data, role: str) -> Data:
-        arrays = {key.removeprefix(prefix + role): file[key] for key in file if key.startswith(prefix + role)}
+        arrays = under(role)
         if about.kind == "sample":
             return load_sample()
         if about.kind == "embeddings":
@@ -154,7 +174,10 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
     if record.photos_from_here and (moved_along := path.parent / record.photos_from_here).is_dir():
         photos = moved_along.resolve()
     test = None if record.test is None else data(record.test, "test/")
-    return System(data(record.data, "data/"), photos, record.threshold, record.markers, test)
+    gate = None
+    if about := record.gate:
+        gate = Gate(about.method, about.limit, under("gate/"), file[f"{prefix}uncertainty"], about.fitted_on)
+    return System(data(record.data, "data/"), photos, record.threshold, record.markers, gate, test)
 
 
 def _arrays(data: Data | None) -> Iterator[tuple[str, Any]]:

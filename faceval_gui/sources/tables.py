@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import read_text
+from faceval_gui.stats.comparisons import Floats
 
 if TYPE_CHECKING:
     import polars as pl
 
 LIMIT_MB = 4_000
+MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 HEADER_WITHIN = 100_000  # letters from the start
 
 
@@ -62,6 +64,33 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
             f"A cell that holds {separator!r} or a quotation mark must be quoted."
         ) from error
     return Table(path, [_name(cell or "") for cell in cells.row(0)], cells.slice(1), above + 2)
+
+
+def numbers(rows: "pl.DataFrame", column: str, path: Path) -> Floats:
+    """A column of `Table.rows`, with NaN for a missing value."""
+    import polars as pl
+
+    text = pl.col(column)
+    rows = rows.with_columns(value=text.cast(pl.Float64, strict=False))
+    if rows["value"].has_nulls():  # perhaps a typographic minus sign, or full-width digits
+        rows = rows.with_columns(text.str.normalize("NFKC").str.replace("\u2212", "-"))
+        rows = rows.with_columns(value=text.cast(pl.Float64, strict=False))
+    if rows["value"].has_nulls() and not rows[column].str.contains(".", literal=True).any():
+        grouped = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$")
+        if not len(rows.filter(text.str.contains(",") & ~grouped)):
+            advice = "Its comma could mark decimals or thousands. Save the numbers with a decimal point."
+            refuse(rows, grouped, column, path, advice)
+        rows = rows.with_columns(value=text.str.replace(",", ".").cast(pl.Float64, strict=False))
+    if rows["value"].has_nulls():
+        unread = pl.col("value").is_null() & ~text.str.to_lowercase().is_in(MISSING)
+        refuse(rows, unread, column, path, "Use a plain number, or leave it empty if there is none.")
+    refuse(rows, pl.col("value").is_infinite(), column, path, "It must be finite.")
+    return rows["value"].to_numpy()
+
+
+def refuse(rows: "pl.DataFrame", wrong: "pl.Expr", column: str, path: Path, advice: str) -> None:
+    if len(found := rows.filter(wrong).head(1)):
+        raise FaceValError(f"Line {found['#'][0]} of {path} has the {column} '{found[column][0][:40]}'. {advice}")
 
 
 def _name(cell: str) -> str:

@@ -47,6 +47,7 @@ def calibrated(evaluation: "Evaluation", target: Target, choice: Rule | float) -
 
     overall = matches = evaluation.guarantee.false_matches(rates.threshold)
     non_matches = evaluation.guarantee.false_non_matches(rates.threshold)
+    lost = non_matches.after(evaluation.refused)  # or else a gate could meet any FNMR target by refusing enough
     for name, group in members.items():
         matches = matches.joined(group.guarantee.false_matches(rates.threshold), f" in the group '{name}'")
     unchecked = "no table of groups was given" if target.every_group and not groups else ""
@@ -58,7 +59,15 @@ def calibrated(evaluation: "Evaluation", target: Target, choice: Rule | float) -
     else:
         observed = evaluation.at(at_fmr(evaluation.comparisons, _needed(target.fmr, "FMR")))
     case = Case(
-        rates, observed, target, matches, non_matches, evaluation.people, rule.name if rule else None, unchecked
+        rates,
+        observed,
+        target,
+        matches,
+        lost,
+        evaluation.people,
+        rule.name if rule else None,
+        unchecked,
+        evaluation.refused,
     )
     return Calibration(
         **vars(rates),
@@ -84,7 +93,7 @@ def _chosen(evaluation: "Evaluation", groups: "dict[str, Evaluation]", target: T
         fmr = _needed(target.fmr, "FMR")
         return max(each.guarantee.threshold_for_fmr(fmr) for each in (evaluation, *groups.values()))
     if rule.name == "fnmr":
-        return evaluation.guarantee.threshold_for_fnmr(_needed(target.fnmr, "FNMR"))
+        return evaluation.guarantee.threshold_for_fnmr(_needed(target.fnmr, "FNMR"), evaluation.refused)
     return best_threshold(evaluation.comparisons, rule)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ from faceval_gui.stats.comparisons import Comparisons
 from faceval_gui.stats.guarantee import Guarantee
 from faceval_gui.stats.rates import Rates, rates_at
 from faceval_gui.stats.rules import Rule
+
+if TYPE_CHECKING:
+    from faceval_gui.stats.rejection.gate import Gate
 
 T = TypeVar("T")
 
@@ -37,6 +40,8 @@ class Evaluation:
     groups: "Groups | None" = field(default=None, repr=False)
     genuine_fta: float = 0.0
     names: NDArray[np.str_] | None = field(default=None, repr=False)  # what edits call each photo
+    gate: "Gate | None" = field(default=None, repr=False)
+    refused: float = 0.0  # the share of faces that the gate refused, which `fta` includes
 
     @property
     def genuine_pairs(self) -> int:
@@ -127,6 +132,8 @@ class Evaluation:
             identities=None if self.identities is None else self.identities[photos],
             paths=None if self.paths is None else self.paths[photos],
             genuine_fta=self.genuine_fta,
+            gate=self.gate,
+            refused=self.refused,
         )
         return part.grouped(self.groups.attribute, self.groups.labels[photos]) if self.groups else part
 

@@ -87,6 +87,10 @@ class Evidence:
     def joined(self, other: "Evidence", where: str) -> "Evidence":
         return Evidence((*self.views, *(replace(view, where=where + view.where) for view in other.views)))
 
+    def after(self, refused: float) -> "Evidence":
+        """The share that is lost either to a gate, which refuses this share first, or to these errors."""
+        return Evidence(tuple(replace(view, rate=refused + view.rate * (1 - refused)) for view in self.views))
+
     def growth_needed(self, target: float) -> float:
         """How many times the people would bring the bound within `target`, if the rate stayed as seen."""
         factors = np.geomspace(1, 1e12, 2800)

@@ -118,10 +118,10 @@ class Guarantee:
                 high, at_high = guess, at_guess
         return allowing(comparisons, low)
 
-    def threshold_for_fnmr(self, fnmr: float) -> float:
+    def threshold_for_fnmr(self, fnmr: float, refused: float = 0) -> float:
         """The strictest threshold whose bound is within `fnmr`; failing that, one below every genuine score."""
         scores = self._comparisons.genuine_scores[: allowed_errors(fnmr, self._comparisons.genuine_pairs) + 1]
-        passing = bisect_right(scores, fnmr, key=lambda score: self.false_non_matches(score).upper())
+        passing = bisect_right(scores, fnmr, key=lambda score: self.false_non_matches(score).after(refused).upper())
         return just_below(self._comparisons, float(scores[max(0, passing - 1)]))
 
     @cached_property

@@ -39,6 +39,7 @@ class Case:
     people: int | None
     aimed_at: str | None
     unchecked: str = ""  # why a target for every group could not be checked
+    refused: float = 0  # by a gate, and counted in `non_matches`
 
     def judge(self) -> Judgement:
         """`met` needs each upper bound within its target; `not_met` needs a measured rate above it.
@@ -46,6 +47,11 @@ class Case:
         A threshold chosen for a target that the data cannot support is a mere stand-in, so the other rate is then
         not held against the system.
         """
+        if (goal := self.target.fnmr) and self.refused > goal:
+            sentence = (
+                f"The gate alone refuses {percent(self.refused)} of genuine tries, and the target is {percent(goal)}."
+            )
+            return Judgement(Verdict.NOT_MET, sentence)
         doubts = {"fmr": self._fmr_doubt(), "fnmr": self._fnmr_doubt()}
         found = doubts.get(self.aimed_at or "") or self._fmr_miss() or self._fnmr_miss()
         return found or doubts["fmr"] or doubts["fnmr"] or self._met()
@@ -64,12 +70,12 @@ class Case:
             return None
         held = self.target.fmr if self.aimed_at == "fmr" else None
         lead = f"Holding strangers to {one_in(held)}" if held else "This threshold"
-        margin = ""
-        if held and self.non_matches.highest_rate * self.observed.fnmr <= goal * self.rates.fnmr:
+        margin, causes = "", "FNMR, with the gate's refusals" if self.refused else "FNMR"
+        if held and not self.refused and self.non_matches.highest_rate * self.observed.fnmr <= goal * self.rates.fnmr:
             margin = f"; the safety margin{self.matches.weakest.where} is the cause, and more people would shrink it"
         return Judgement(
             Verdict.NOT_MET,
-            f"{lead} rejects too many genuine tries{view.where}: {percent(view.rate)} (FNMR), "
+            f"{lead} rejects too many genuine tries{view.where}: {percent(view.rate)} ({causes}), "
             f"{_times(view.rate / goal)} the target of {percent(goal)}{margin}.",
         )
 
@@ -103,12 +109,13 @@ class Case:
             sentence = f"The target holds overall, but it must hold in every group, and {self.unchecked}."
             return Judgement(Verdict.INSUFFICIENT_DATA, sentence)
         fmr = one_in(self.target.fmr or self.matches.upper(), "stranger", up=True)
-        fta = self.rates.failed_captures
+        fta = max(0, round(1 - (1 - self.rates.failed_captures) / (1 - self.refused), 12))
+        lost = "rejected or refused" if self.refused else "rejected"
         failures = f", on top of the {percent(fta)} of captures that fail" if fta else ""
         return Judgement(
             Verdict.MET,
             f"Among new people like these, at most {fmr} will be accepted{' in each group' * self.target.every_group} "
-            f"and at most {percent(self.non_matches.upper(), up=True)} of genuine tries rejected "
+            f"and at most {percent(self.non_matches.upper(), up=True)} of genuine tries {lost} "
             f"({CONFIDENCE:.0%} confidence{'' if self.people else ', if the pairs are independent'}){failures}.",
         )
 

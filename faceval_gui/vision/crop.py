@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from faceval_gui.vision.canvas import standardised
 WEIGHT_BITS = 22  # Pillow resizes in fixed point
 
 
-def cut(pixels: NDArray[np.uint8], box: NDArray[np.float32]) -> NDArray[np.uint8]:
+def cut(pixels: NDArray[np.uint8], box: NDArray[np.floating[Any]]) -> NDArray[np.uint8]:
     """The box, grown so that the margin has its stated width in the finished crop, and clipped to the photo."""
     low, high = box.reshape(2, 2)
     margin = (high - low) * Pipeline.crop_margin_px / (Pipeline.crop_px - Pipeline.crop_margin_px) / 2
@@ -38,6 +39,13 @@ def crops(parts: Sequence[NDArray[np.uint8]], device: torch.device, size: int = 
     turned = torch.from_numpy(np.flatnonzero(down_first)).to(device)
     result[turned] = result[turned].transpose(1, 2)
     return standardised(result.float())
+
+
+def looks(crops: Tensor) -> tuple[Tensor, Tensor]:
+    """The sharpness and the brightness of each crop's face, by its green channel."""
+    face = crops[:, 1, 32:-32, 32:-32].contiguous()
+    edges = face[:, :-2, 1:-1] + face[:, 2:, 1:-1] + face[:, 1:-1, :-2] + face[:, 1:-1, 2:] - 4 * face[:, 1:-1, 1:-1]
+    return edges.std((1, 2)) / (face.std((1, 2)) + 0.01), (face.mean((1, 2)) + 1) / 2
 
 
 def _resized(regions: Tensor, lengths: NDArray[np.int64], size: int) -> Tensor:

@@ -17,7 +17,7 @@ from faceval_gui.core.face import FACE, NO_FACE, Failure, Outcome
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
-from faceval_gui.vision.crop import crops, cut
+from faceval_gui.vision.crop import crops, cut, looks
 from faceval_gui.vision.decode import View, decode
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.network import FaceNet
@@ -35,6 +35,13 @@ class _Located:
     part: NDArray[np.uint8]
     main: MainFace
     scale: int  # from the pixels that were searched to the photo's own
+    picture: NDArray[np.uint8]
+
+    def filled(self, face: np.void) -> np.void:
+        found = self.main.detection
+        face["box"], face["landmarks"] = found["box"] * self.scale, found["landmarks"] * self.scale
+        face["confidence"], face["faces"], face["picture"] = found["confidence"], self.main.faces, self.picture
+        return face
 
 
 def choose_device(name: str) -> torch.device:
@@ -70,29 +77,27 @@ class Embedder:
 
     def embed(self, files: Sequence[bytes], progress: Progress) -> list[Outcome]:
         """One outcome for the content of each file."""
-        if torch.get_num_threads() != self._cores_per_thread:
-            torch.set_num_threads(self._cores_per_thread)
         views = [decode(data) for data in files]
         first_looks = self._in_batches(self._search, [view for view in views if isinstance(view, View)], progress)
         located = [
             view if isinstance(view, Failure) else self._located(data, view, next(first_looks), progress)
             for data, view in zip(files, views, strict=True)
         ]
-        faces = self._in_batches(self._describe, [face for face in located if isinstance(face, _Located)], progress)
-        outcomes = [face if isinstance(face, Failure) else next(faces) for face in located]
-        for outcome, view in zip(outcomes, views, strict=True):
-            if isinstance(outcome, np.void) and isinstance(view, View):
-                outcome["picture"] = picture_hash(view.pixels)
-        return outcomes
+        faces = iter(self.describe([face.part for face in located if isinstance(face, _Located)], progress))
+        return [face if isinstance(face, Failure) else face.filled(next(faces)) for face in located]
+
+    def describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
+        """For faces that are already cut out. What only the detector knows is left at zero."""
+        return list(self._in_batches(self._describe, parts, progress))
 
     def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> _Located | Failure:
         """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""
-        scale = view.reduction
+        scale, first_look = view.reduction, view.pixels
         while True:
             part = cut(view.pixels, face.detection["box"] * (scale // view.reduction)) if face else view.pixels[:0]
             side = min(part.shape[:2])
             if side >= Pipeline.crop_px or view.reduction == view.finest:
-                return _Located(part, face, scale) if face and side else NO_FACE
+                return _Located(part, face, scale, picture_hash(first_look)) if face and side else NO_FACE
             halvings = math.ceil(math.log2(Pipeline.crop_px / side)) if side else 1
             if isinstance(closer := decode(data, max(1, view.reduction >> halvings)), Failure):
                 return closer
@@ -103,21 +108,20 @@ class Embedder:
     def _search(self, views: Sequence[View], progress: Progress) -> list[MainFace | None]:
         return main_faces(self._mtcnn, Canvas([view.pixels for view in views], self.device), progress)
 
-    def _describe(self, located: Sequence[_Located], progress: Progress) -> list[np.void]:
+    def _describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
         progress.check()
-        faces = np.empty(len(located), FACE)
-        outputs = self._network(crops([face.part for face in located], self.device))
-        faces["embedding"], faces["features"] = (output.cpu().numpy() for output in outputs)
-        for name in ("box", "landmarks"):
-            faces[name] = [face.main.detection[name] * face.scale for face in located]
-        faces["confidence"] = [face.main.detection["confidence"] for face in located]
-        faces["faces"] = [face.main.faces for face in located]
+        faces, batch = np.zeros(len(parts), FACE), crops(parts, self.device)
+        outputs = (*self._network(batch), *looks(batch))
+        for name, output in zip(("embedding", "features", "sharpness", "brightness"), outputs, strict=True):
+            faces[name] = output.cpu().numpy()
         return list(faces)
 
     def _in_batches(
         self, step: Callable[[Sequence[In], Progress], list[Out]], items: Sequence[In], progress: Progress
     ) -> Iterator[Out]:
         """Halve the batch, for good, each time that the device runs out of memory."""
+        if torch.get_num_threads() != self._cores_per_thread:
+            torch.set_num_threads(self._cores_per_thread)
         while items:
             batch = items[: self.batch_size]
             try:

@@ -46,6 +46,26 @@ def find_weights(model: str | Path | None, progress: Progress) -> Weights:
     return Weights(path, Pipeline(_sha256(path), path.name))
 
 
+def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None, progress: Progress) -> Weights:
+    """The weights that `owner` was made with. Anything that would give other embeddings is refused."""
+    if pipeline is None:
+        raise FaceValError(f"{owner} comes from another system's scores or embeddings, so FaceVal has no model for it.")
+    published = [name for name, (_, digest) in MODELS.items() if digest == pipeline.weights_sha256]
+    if not (choice := model or os.environ.get("FACEVAL_MODEL") or next(iter(published), None)):
+        raise WeightsError(f"{owner} was made with the weights {pipeline.weights_name}. Point at them {HOW_TO_POINT}.")
+    weights = find_weights(choice, progress)
+    if weights.pipeline.weights_sha256 != pipeline.weights_sha256:
+        raise WeightsError(
+            f"{owner} was made with the weights {pipeline.weights_name}, and {weights.pipeline.weights_name} are "
+            f"different ones. Point at the right ones {HOW_TO_POINT}."
+        )
+    if weights.pipeline.fingerprint != pipeline.fingerprint:
+        ours = vars(weights.pipeline) | {"weights_name": pipeline.weights_name}
+        changed = ", ".join(key for key, value in vars(pipeline).items() if value != ours[key])
+        raise FaceValError(f"{owner} was made with other settings than this FaceVal's ({changed}). Calibrate again.")
+    return weights
+
+
 def _published(name: str, progress: Progress) -> Weights:
     file, expected = MODELS[name]
     ours = cache_folder() / "weights" / file

@@ -51,12 +51,16 @@ class Album:
         box = self._boxes.get(name)
         return Photo(view.pixels, None if box is None else box / view.reduction)
 
-    def face(self, name: str, side: int) -> Photo | Failure:
-        """Just the face, at about `side` pixels or more, or the whole photo if it is not known where that is."""
+    def near(self, name: str, side: int) -> Photo | Failure:
+        """Decoded only finely enough for the face to be `side` pixels wide."""
         box = self._boxes.get(name)
         width = 0 if box is None else float(box[2] - box[0])
-        photo = self.photo(name, 2 ** max(0, int(np.log2(width / side))) if width > 0 else None)
-        if isinstance(photo, Failure) or photo.box is None or not width > 0:
+        return self.photo(name, 2 ** max(0, int(np.log2(width / side))) if width > 0 else None)
+
+    def face(self, name: str, side: int) -> Photo | Failure:
+        """Just the face, or the whole photo if it is not known where that is."""
+        photo = self.near(name, side)
+        if isinstance(photo, Failure) or photo.box is None:
             return photo
         low, high = photo.box.reshape(2, 2)
         reach = (high - low).max() * (0.5 + FACE_MARGIN)

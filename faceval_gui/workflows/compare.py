@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from faceval_gui.core.edits import joined
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.progress import Progress
@@ -49,7 +50,7 @@ def compare(
     with (progress or Progress.current()).active():
         project = project_of(a, ModelOptions(model, device, cache), pairs, keep_duplicates=keep_duplicates)
         rival = load(b, ModelOptions(model_b or model, device, cache), project.pairs)
-        first, second, edits = project.system.data, rival.system.data, project.edits or rival.edits
+        first, second, edits = project.system.data, rival.system.data, joined(project.edits, rival.edits)
         if isinstance(first, Embeddings) and isinstance(second, Embeddings):
             whole = edited(first, edits), edited(second, edits)
             shared = _same_photos(*whole)

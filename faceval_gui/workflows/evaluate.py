@@ -4,24 +4,27 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from faceval_gui.core.edits import Edit
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
+from faceval_gui.core.provenance import REFUSED
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.folders import identity
 from faceval_gui.sources.groups import GroupTable, read_groups
 from faceval_gui.sources.pairs import read_pairs
-from faceval_gui.sources.project import Marker, Project, System
+from faceval_gui.sources.project import Data, Marker, Project, System
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
+from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.validation import TestSet, Validation
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.load import Source, load
-from faceval_gui.workflows.roster import edited
+from faceval_gui.workflows.roster import edited, gated
 from faceval_gui.workflows.scoring import of_faces, of_scores
 
 
@@ -33,6 +36,7 @@ def evaluate(
     group_by: str | None = None,
     edits: Sequence[Edit] = (),
     keep_duplicates: bool = False,
+    gate: Gate | None = None,
     model: str | Path | None = None,
     device: str = "auto",
     cache: bool = True,
@@ -42,10 +46,12 @@ def evaluate(
 
     All pairs are compared, unless `pairs` names a list in LFW's form. `groups` names a table of attributes, and
     `group_by` its column. Copies of a photo are left out, unless `keep_duplicates`. `edits` follow a project's own.
+    Photos that the `gate` refuses count as failed captures.
     """
     with (progress or Progress.current()).active():
         options = ModelOptions(model, device, cache)
-        return evaluated(project_of(source, options, pairs, groups, group_by, edits, keep_duplicates))
+        project = project_of(source, options, pairs, groups, group_by, edits, keep_duplicates)
+        return evaluated(project.with_system(gate=gate) if gate else project)
 
 
 def project_of(
@@ -78,10 +84,21 @@ def project_of(
 
 def evaluated(project: Project, partial: bool = False) -> Evaluation:
     """The active system. With `partial`, its photos are still being read."""
-    if isinstance(data := project.system.data, Embeddings):
+    data, gate = project.system.data, project.system.gate
+    if gate and not isinstance(data, Embeddings):
+        raise FaceValError(f"A gate judges photos, and {project.system.name} has only scores.")
+    if isinstance(data, Embeddings):
         roster = edited(data, project.edits)
+        if gate:
+            gate.check_usable()
+            roster = gated(roster, gate)
         original = None if project.keep_duplicates else roster.copies.original
         evaluation = of_faces(roster, project.pairs, original, partial)
+        if gate:
+            refused = evaluation.provenance.skipped_by_reason.get(REFUSED, 0)
+            evaluation = replace(
+                evaluation, gate=gate, refused=refused / (refused + (evaluation.provenance.photos or 0))
+            )
     elif project.pairs:
         raise FaceValError("A pair list needs photos or embeddings to pair up, and this source has only scores.")
     else:
@@ -96,10 +113,26 @@ def calibrated(project: Project, evaluation: Evaluation, marker: Marker | None =
     return evaluation.calibrate(preset=chosen.target or project.target, rule=rule, threshold=chosen.threshold)
 
 
+def calibration_of(project: Project) -> tuple[Calibration, Validation | None]:
+    evaluation = evaluated(project)
+    return tested(calibrated(project, evaluation), test_set(project, evaluation))
+
+
+def as_edited(project: Project) -> Data:
+    """The active system's data, with the edits made for good."""
+    if not (project.edits and isinstance(faces := project.system.data, Embeddings)):
+        return project.system.data
+    roster = edited(faces, project.edits)
+    details = {name: values[roster.rows] for name, values in faces.details.items()}
+    about: dict[str, Any] = {"pipeline": faces.pipeline, "skipped": roster.provenance.skipped, "name": faces.name}
+    return Embeddings(faces.vectors[roster.rows], roster.identities, roster.paths, details=details, **about)
+
+
 def test_set(project: Project, evaluation: Evaluation) -> TestSet | None:
     if (data := project.system.test) is None:
         return None
-    return TestSet.apart_from(evaluation, evaluated(Project((System(data),), keep_duplicates=project.keep_duplicates)))
+    other = Project((System(data, gate=project.system.gate),), keep_duplicates=project.keep_duplicates)
+    return TestSet.apart_from(evaluation, evaluated(other))
 
 
 def tested(calibration: Calibration, test: TestSet | None) -> tuple[Calibration, Validation | None]:

@@ -75,7 +75,8 @@ def health(
 
 def outline(found: list[Finding]) -> str:
     count = sum(finding.kind in TO_REVIEW for finding in found)
-    return f"{counted(count, 'finding')} to review." if count else "Nothing looks wrong with the labels."
+    review = f"{counted(count, 'finding')} to review. These come from the model's own scores: look before you edit."
+    return review if count else "Nothing looks wrong with the labels."
 
 
 def findings(project: Project) -> list[Finding]:
@@ -83,7 +84,8 @@ def findings(project: Project) -> list[Finding]:
         if not faces.skipped:
             raise FaceValError("Data health needs photos or embeddings, and this source has only scores.")
         return [Finding("skipped", f"{file.path}: {file.reason}") for file in faces.skipped]
-    everyone = edited(faces, project.edits)
+    if not len((everyone := edited(faces, project.edits)).rows):
+        raise FaceValError(f"{faces.name} has no faces to check.")
     roster = everyone if project.keep_duplicates else everyone.without(everyone.copies.original)
     found = [*_doubtful_copies(everyone), *_dominant(roster), *_left_out(roster.provenance)]
     if len(roster.blocks.sizes) > 1 and len(roster.blocks.genuine):

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceval_gui.core.edits import ACTIONS, PHOTOS_THAT_COUNT, Applied, Edit
-from faceval_gui.core.provenance import Duplicate, Provenance
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.provenance import REFUSED, Duplicate, Provenance, Skipped
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.folders import identity
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Ints
 from faceval_gui.stats.copies import Copies, find_copies
+from faceval_gui.stats.rejection.gate import Gate
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +43,11 @@ class Roster:
 
     @cached_property
     def copies(self) -> Copies:
-        """The original is the one with the shortest name, since "Copy of" and "(1)" lengthen a name."""
+        """The original is the one with the shortest name that does not say "copy"."""
         pictures = self.faces.details.get("picture")
-        rank = np.argsort(np.argsort(np.strings.str_len(self.names), kind="stable"))
+        rank = np.argsort(
+            np.argsort([len(name) + 999 * ("copy" in name.lower()) for name in self.names.tolist()], kind="stable")
+        )
         kept = [each.edit.subject for each in self.provenance.edits if each.edit.action == "keep"]
         hashes = None if pictures is None else pictures[self.rows]
         return find_copies(self.blocks.genuine, self.faces.vectors.shape[1], hashes, rank, np.isin(self.names, kept))
@@ -68,6 +72,21 @@ class Roster:
         return replace(rest, provenance=replace(rest.provenance, duplicates=duplicates))
 
 
+def gated(roster: Roster, gate: Gate) -> Roster:
+    """Refused photos become failed captures. The photos that the gate was fitted on keep their held-out scores."""
+    own = gate.fitted_on == roster.faces.fingerprint
+    scores = gate.own[roster.rows] if own else gate.scores(roster.faces.records(roster.rows))
+    if (refused := gate.refuses(scores)).all():
+        raise FaceValError(f"This gate refuses every photo in {roster.faces.name}.")
+    names = roster.names[refused].tolist()
+    reasons = (
+        gate.reasons(roster.faces.records(roster.rows[refused])) if gate.model else ["its imported score"] * len(names)
+    )
+    skipped = tuple(Skipped(name, f"{REFUSED}: {reason}") for name, reason in zip(names, reasons, strict=True))
+    rest = roster.only(~refused)
+    return replace(rest, provenance=replace(rest.provenance, skipped=rest.provenance.skipped + skipped))
+
+
 def edited(faces: Embeddings, edits: Sequence[Edit] = ()) -> Roster:
     """Edits apply in order. One that names a photo or a person who is not there is passed over."""
     whole = Roster(faces, np.arange(len(faces)), faces.identities, faces.provenance)
@@ -79,13 +98,17 @@ def edited(faces: Embeddings, edits: Sequence[Edit] = ()) -> Roster:
         "person": {name: number for number, name in enumerate(np.unique(faces.identities).tolist(), 1)},
     }
     identities = np.array([*faces.identities.tolist(), *(identity(file.path) for file in faces.skipped)], object)
-    counts, applied = np.ones(len(photos), bool), []
+    counts, applied, on_their_own = np.ones(len(photos), bool), [], [-1]
     for edit in edits:
         kind, to_kind, _ = ACTIONS[edit.action]
         if kind and edit.subject not in numbers[kind]:
             continue
         if kind == "photo":
-            chosen = np.array([numbers[kind][edit.subject] - 1])
+            chosen = np.array([row := numbers[kind][edit.subject] - 1])
+            if edit.action == "keep":
+                on_their_own.append(row)
+            else:  # its copies go with it, or one would come back in its place
+                chosen = np.union1d(chosen, np.setdiff1d(np.flatnonzero(whole.copies.original == row), on_their_own))
         elif kind:
             chosen = np.flatnonzero(identities == edit.subject)
         else:

@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import faceval_gui as fv
+from faceval_gui.core.face import FACE
 from faceval_gui.stats.comparisons import Comparisons, Pairs
 
 tied = st.lists(st.integers(-4, 4).map(lambda n: n / 10), min_size=1, max_size=30)
@@ -25,6 +26,21 @@ def crowd(photos_per_person, noise=0.7, seed=0, size=32):
     people = random.permutation(np.repeat(np.arange(len(photos_per_person)), photos_per_person))
     centres = random.normal(size=(len(photos_per_person), size))
     return unit(centres[people] + noise * random.normal(size=(len(people), size))).astype(np.float32), people
+
+
+def featured(counts, seed=0, odd=0):
+    """Embeddings with made-up features that lie near a few directions. The last `odd` photos' do not."""
+    random, (vectors, people) = np.random.default_rng(seed), crowd(counts, size=512, seed=seed)
+    faces = np.zeros(len(people), FACE)
+    basis = np.random.default_rng(99).normal(size=(12, 1792))
+    faces["features"] = 0.1 * (vectors[:, :12] * 22) @ basis + 0.02 * random.normal(size=(len(people), 1792))
+    faces["features"][len(people) - odd :] = 0.3 * random.normal(size=(odd, 1792))
+    faces["box"], faces["confidence"], faces["faces"] = (0, 0, 100, 120), 0.9999, 1
+    faces["landmarks"] = [(30, 40), (70, 40), (50, 65), (35, 90), (65, 90)]
+    faces["sharpness"], faces["brightness"] = random.uniform(0.1, 0.2, len(people)), 0.5
+    faces["picture"] = random.integers(256, size=(len(people), 128))
+    details = {name: faces[name].copy() for name in FACE.names[1:]}
+    return fv.Embeddings(vectors, people, [f"{who}/{row}.jpg" for row, who in enumerate(people)], details=details)
 
 
 def exact_crowd(photos_per_person, seed=0, flips=0.15, size=1024):

@@ -3,6 +3,9 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
+import torch
+
 import faceval_gui as fv
 from faceval_gui.core.files import cache_folder
 from faceval_gui.workflows.embed import ModelOptions
@@ -84,6 +87,50 @@ def test_it_asks_before_losing_work(launch, faces, tmp_path, answer):
     ui.window.close()
     ui.until(lambda: not ui.window.isVisible())
     assert (fv.load_project(tmp_path / "x.faceval").system.threshold, left_behind()) == (0.5, [])
+
+
+def test_an_edit_that_is_still_being_scored_is_saved_on_closing(launch, faces, tmp_path, answer):
+    ui = launch(faces)
+    answer(save_first=True, file_to_save=tmp_path / "x.faceval")
+    ui.session.edit(fv.Edit("merge", "1", "2"))
+    ui.window.close()
+    ui.until(lambda: not ui.window.isVisible())
+    assert fv.evaluate(tmp_path / "x.faceval").people == 119
+
+
+def test_nothing_can_be_changed_in_a_project_that_is_being_replaced(ui, faces, tmp_path):
+    for source in (tmp_path / "missing", faces):
+        ui.bench.opener.open(source)
+        assert not (ui.panel.isEnabled() or ui.window.menus.actions["Pin this threshold"].isEnabled())
+        ui.settle()
+        assert ui.panel.isEnabled() and ui.window.menus.actions["Pin this threshold"].isEnabled()
+
+
+def test_a_project_keeps_its_edits_as_a_test_set_or_another_system(launch, faces, tmp_path):
+    saved = fv.Embeddings.load(faces)
+    others = fv.System(fv.Embeddings(saved.vectors, np.char.add("x", saved.identities)))
+    edits = (fv.Edit("exclude_person", "x7"),)
+    fv.save_project(fv.Project((others,), edits=edits), path := tmp_path / "b.faceval")
+    ui = launch(faces)
+    for use in (ui.bench.opener.test_on, ui.bench.opener.add_system):
+        use(path)
+        ui.settle()
+    assert ui.session.validation.calibration.evaluation.people == 119
+    ui.click_row(ui.panel.systems.systems, 1)
+    assert ui.session.evaluation.people == 119
+
+
+def test_reading_again_keeps_edits_and_never_replaces_a_model(launch, photos, weights, tmp_path):
+    ui = launch(photos)
+    ui.session.edit(fv.Edit("exclude", "a/a_0001.png"))
+    ui.session.set_threshold(0.5)
+    (photos / "b/b_0001.png").unlink()
+    ui.menu("Read the photos again")
+    assert (ui.session.evaluation.provenance.photos, ui.session.calibration.threshold) == (10, 0.5)
+    torch.save(torch.load(weights), tmp_path / "other.pt")
+    ui.session.options = ModelOptions(tmp_path / "other.pt")
+    ui.menu("Read the photos again")
+    assert [system.threshold for system in ui.session.project.systems] == [0.5, None]
 
 
 def test_work_is_recovered_after_a_crash(launch, faces, tmp_path):

@@ -7,7 +7,7 @@ from PIL import Image
 import faceval_gui as fv
 from faceval_gui.outputs.charts import GENUINE
 from tests.support.data import crowd
-from tests.support.window import cells, painted, pixels
+from tests.support.window import LEFT, cells, painted, pixels
 
 
 def test_the_gallery_follows_a_drag_with_the_worst_pairs_first(launch, faces):
@@ -59,6 +59,10 @@ def test_the_people_table_agrees_with_a_plain_count(launch, faces):
     ui.type(view.search, "117")
     ui.click(view.exclude)
     assert (ui.session.evaluation.people, cells(view.table)) == (119, [])
+    view.search.clear()
+    ui.qtbot.mouseDClick(view.exclude, LEFT)  # only the second half of a double click
+    ui.qtbot.mouseRelease(view.exclude, LEFT)
+    assert ui.session.settled
 
 
 def test_findings_are_mended_in_a_click_and_undone(launch, photos, orl):
@@ -87,12 +91,12 @@ def test_an_edit_that_leaves_nothing_to_measure_is_refused(launch):
     ui = launch()
     ui.bench.opener.open(fv.Embeddings(*crowd([3, 3])))
     ui.settle()
-    ui.session.edit(fv.Edit("exclude", "row 0"))
+    ui.session.edit(first := fv.Edit("exclude", ui.session.evaluation.names[0]))
     ui.settle()
     ui.session.edit(fv.Edit("merge", "0", "1"))
     ui.settle()
     assert "only one person" in ui.window.banner.message.text()
-    assert (ui.session.project.edits, ui.session.can_export) == ((fv.Edit("exclude", "row 0"),), True)
+    assert (ui.session.project.edits, ui.session.can_export) == ((first,), True)
 
 
 def test_each_tab_shows_what_the_api_gives(launch, faces, tmp_path, answer):
@@ -102,9 +106,9 @@ def test_each_tab_shows_what_the_api_gives(launch, faces, tmp_path, answer):
     ui = launch(faces)
     calibration = ui.session.calibration
     assert ui.view("Measures").section.values["auc_interval"] == fv.intervals(calibration.evaluation).auc
-    assert "times likelier" in ui.view("Evidence").lead.text()
-    assert "gallery of 119" in ui.view("1:N").lead.text()
-    assert all(painted(plot, GENUINE) > 20 for plot in ui.view("1:N").plots)
+    assert "times likelier" in ui.view("Evidence").content.lead.text()
+    assert "gallery of 119" in ui.view("1:N").content.lead.text()
+    assert all(painted(plot, GENUINE) > 20 for plot in ui.view("1:N").content.plots)
     assert len(ui.view("New people").section.values["cross_validation"]["folds"]) == 5
 
     ui.view("Yearly risk").gallery.setValue(50)
@@ -115,10 +119,10 @@ def test_each_tab_shows_what_the_api_gives(launch, faces, tmp_path, answer):
     compare = ui.view("Compare")
     assert compare.notice.title.text() == "Is another system really better?"
     ui.click(compare.add_file)
-    assert compare.lead.text().startswith("A is better than B")
+    assert compare.content.lead.text().startswith("A is better than B")
     ui.session.set_threshold(0.5)
     ui.click_row(ui.panel.systems.systems, 1)
-    assert compare.lead.text().startswith("A is worse than B")
+    assert compare.content.lead.text().startswith("A is worse than B")
     assert ui.session.calibration.rule  # one system's threshold is not another's
     ui.bench.commands.remove_system()
     ui.settle()

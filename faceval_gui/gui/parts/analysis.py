@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceval_gui.core.progress import Update
-from faceval_gui.core.words import printable
-from faceval_gui.gui import theme
-from faceval_gui.gui.parts.chart import ChartPlot
-from faceval_gui.gui.parts.widgets import Notice, Part, Scrolling, button, column, explain, label, muted, row, terms_in
+from faceval_gui.gui.parts.section import SectionView
+from faceval_gui.gui.parts.widgets import Notice, Part, button, column, row
 from faceval_gui.gui.state.derived import Derived
 from faceval_gui.gui.state.session import Session
 from faceval_gui.outputs.sections import Section
@@ -34,14 +31,9 @@ class AnalysisView(QWidget):
         super().__init__()
         self._session, self._plan = session, plan
         self._found: Derived[Section] = Derived(session, self)
-        self.worker, self.notice, self.plots = self._found.worker, Notice(), list[ChartPlot]()
-        self.lead, self._note, self._body = label(scale=1.15, bold=True), muted(), QWidget()
+        self.worker, self.notice, self.content = self._found.worker, Notice(), SectionView(session)
         self.cancel = button("Cancel", self.worker.cancel)
-        self._layout = column(content := QWidget(), self.lead, self._note, self._body, spacing=8)
-        self._content = Scrolling(content)
-        layout = column(
-            self, row(None, *controls, None, self.cancel), self._content, self.notice, spacing=10, margin=12
-        )
+        layout = column(self, row(None, *controls, None, self.cancel), self.content, self.notice, spacing=10, margin=12)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         self.worker.progressed.connect(self._progressed)
@@ -84,7 +76,7 @@ class AnalysisView(QWidget):
 
     def _say(self, empty: Empty | None) -> None:
         self.cancel.setVisible(self.worker.busy)
-        self._content.setVisible(not empty)
+        self.content.setVisible(not empty)
         self.notice.setVisible(bool(empty))
         if empty:
             self.notice.say(empty.title, empty.words)
@@ -93,39 +85,5 @@ class AnalysisView(QWidget):
         if not (section := self._found.value):
             self._say(Empty("This cannot be worked out here", str(self._found.error)))
             return
-        while self.plots:
-            self.plots.pop().close()  # pyqtgraph must take its scene apart before Qt deletes it
-        grid = QGridLayout(body := QWidget())
-        grid.setContentsMargins(0, 6, 0, 0)
-        # A tall table goes beside the charts, and a wide one above them.
-        beside = len(section.table) > 8 and len(section.table[0]) < 4
-        grid.addWidget(_table(section.table), 0, 0, 1, 1 if beside else 2, Qt.AlignmentFlag.AlignTop)
-        for index, chart in enumerate(section.charts):
-            self.plots.append(plot := ChartPlot(self._session))
-            plot.draw(chart.in_unit(self._session.unit))
-            grid.addWidget(plot.framed(), int(not beside), index + beside, 1, 2 if len(section.charts) == 1 else 1)
-            grid.setRowStretch(int(not beside), 1)
-            grid.setColumnStretch(index + beside, 1)
-        self.lead.setText(printable(section.lead))
-        self._note.setText(printable(section.note))
-        explain(self._note, *terms_in(section.note))
-        self._layout.replaceWidget(self._body, body)
-        self._layout.setStretchFactor(body, 1)
-        self._body.hide()
-        self._body.deleteLater()
-        self._body = body
+        self.content.show_section(section)
         self._say(None)
-
-
-def _table(rows: list[list[str]]) -> QWidget:
-    grid = QGridLayout(table := QWidget())
-    grid.setContentsMargins(0, 0, 16, 10)
-    grid.setHorizontalSpacing(16)
-    for line, cells in enumerate(rows):
-        for place, words in enumerate(cells):
-            cell = label(printable(words), ink=None if line else theme.MUTED, wrap=False)
-            cell.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            explain(cell, *terms_in(words))
-            grid.addWidget(cell, line, place, Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft)
-    grid.setColumnStretch(len(rows[0]), 1)
-    return table

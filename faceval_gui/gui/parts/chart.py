@@ -2,6 +2,7 @@
 
 import html
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from faceval_gui.gui.state.session import Session
 from faceval_gui.outputs.charts import Chart
 
 ZOOM_STEP = 0.8
+MOST_NAMED_PINS = 3  # more would overprint, and go by number
 MOST_ZOOM = 1000
 SIGNS = defaultdict(lambda: "\u25a0", dashed="\u254d", band="\u2592", zone="\u2592", hatched="\u25a8", line="\u2501")
 
@@ -43,7 +45,7 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setMenuEnabled(False)
         self.hideButtons()
         self.showGrid(x=True, y=True, alpha=0.18)
-        self.plotItem.layout.setContentsMargins(4, 8, 22, 0)
+        self.plotItem.layout.setContentsMargins(4, 8, 22, 3)
         self.setMinimumSize(250, 130)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for words, keys, command in (
@@ -78,7 +80,10 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         for item in self._drawn:
             self.removeItem(item)
         self._drawn = [series_item(series) for series in chart.series if len(series.x)]
-        for place, pin in enumerate(sorted(chart.pins, key=lambda pin: pin.x)):
+        pins = chart.pins
+        if len(pins) > MOST_NAMED_PINS:
+            pins = tuple(replace(pin, name=str(number)) for number, pin in enumerate(pins, 1))
+        for place, pin in enumerate(sorted(pins, key=lambda pin: pin.x)):
             self._drawn += pin_items(pin, place, chart)
         for item in self._drawn:
             self.addItem(item, ignoreBounds=True)

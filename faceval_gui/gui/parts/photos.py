@@ -29,7 +29,7 @@ class PhotosDialog(QDialog):
         column(
             self,
             sides,
-            row(None, label(note, bold=True, wrap=False), None, button("Close", self.close)),
+            row(None, label(note, bold=True), button("Close", self.close)),
             spacing=14,
             margin=12,
         )

@@ -9,9 +9,13 @@ from faceval_gui.core.words import printable
 from faceval_gui.gui.parts.widgets import tip
 
 
-def photo_folder(parent: QWidget) -> Path | None:
-    chosen = QFileDialog.getExistingDirectory(parent, "A folder with one subfolder per person")
+def folder(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title)
     return Path(chosen) if chosen else None
+
+
+def photo_folder(parent: QWidget) -> Path | None:
+    return folder(parent, "A folder with one subfolder per person")
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -35,7 +39,7 @@ def words(parent: QWidget, title: str, question: str, suggestion: str = "") -> s
 def choice(parent: QWidget, title: str, question: str, choices: list[str], or_new: bool = False) -> str | None:
     """With `or_new`, the user may type an answer of their own, and none is filled in."""
     answer, accepted = QInputDialog.getItem(parent, title, tip(question), [""] * or_new + choices, editable=or_new)
-    return answer if accepted and answer.strip() else None
+    return (answer if answer in choices else answer.strip() or None) if accepted else None
 
 
 def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:

@@ -25,6 +25,7 @@ class Tile:
     photos: tuple[str, ...]
     captions: tuple[str, ...]  # one under each photo
     note: str = ""
+    detail: str = ""  # too long for the tile
 
 
 class Tiles(QListView):
@@ -65,7 +66,8 @@ class Tiles(QListView):
         if self.dialog:
             self.dialog.close()
             self.dialog.deleteLater()
-        self.dialog = PhotosDialog(self._bench, self.tile(index).photos, self.tile(index).note, self)
+        tile = self.tile(index)
+        self.dialog = PhotosDialog(self._bench, tile.photos, ": ".join(filter(None, (tile.note, tile.detail))), self)
         self.dialog.show()
 
 
@@ -96,7 +98,7 @@ class _Tiles(QAbstractListModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
             return None
-        words = "\n".join(filter(None, (*(tile := self.tile(index.row())).photos, tile.note)))
+        words = "\n".join(filter(None, (*(tile := self.tile(index.row())).photos, tile.note, tile.detail)))
         return tip(words) if role == Role.ToolTipRole else printable(words)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QShowEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -80,11 +80,16 @@ def explain(widget: QWidget, *terms: str) -> None:
 
 
 def terms_in(text: str) -> list[str]:
-    return [term for term in TERMS if term == text or (term.isupper() and term in re.findall(r"\w+", text))]
+    return [term for term in TERMS if term == text or (term[1:].isupper() and term in re.findall(r"\w+", text))]
+
+
+class _Button(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """By the second click, a button may already stand for the next finding or person."""
 
 
 def button(text: str, action: Callable[[], object], name: str = "") -> QPushButton:
-    made = QPushButton(literal(text), autoDefault=False)
+    made = _Button(literal(text), autoDefault=False)
     made.setAccessibleName(name or text)
     made.clicked.connect(lambda: action())
     return made
@@ -184,7 +189,8 @@ class Scrolling(QScrollArea):
         self.viewport().setAutoFillBackground(False)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.width(), max(self._content.heightForWidth(self.width()), self._content.minimumHeight()))
+        beside_the_bar = self.width() - self.verticalScrollBar().sizeHint().width()
+        return QSize(self.width(), max(self._content.heightForWidth(beside_the_bar), self._content.minimumHeight()))
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):

@@ -43,13 +43,14 @@ class Document(QObject):
     def unsaved(self) -> bool:
         """Trying out the sample is not work."""
         session = self._session
-        if not (session.is_open and session.complete) or session.project == self._safe:
+        if not (session.is_open and session.complete) or (session.settled and session.project == self._safe):
             return False
         return bool(self.path or len(session.project.systems) > 1 or not session.evaluation.provenance.is_sample)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        project = self._session.project
+        self._session.when_settled(lambda: self._save(self._session.project, path, then))
 
+    def _save(self, project: Project, path: Path, then: Callable[[], object]) -> None:
         def saved(_: None) -> None:
             self.path, self._safe = path, project
             self._preferences.remember(path)
@@ -92,9 +93,10 @@ class Document(QObject):
         self._touched()
 
     def _finished(self) -> None:
-        """Embeddings that are in no cache and no file would be lost."""
-        project = self._session.project
-        self._safe = project if self.path or self._session.options.cache or not project.system.photos else None
+        """Choices made while the photos were read are work, and so are embeddings that are in no cache and no file."""
+        system = self._session.project.system
+        at_risk = system.markers or system.threshold is not None or (system.photos and not self._session.options.cache)
+        self._safe = None if at_risk and not self.path else self._session.project
         self._touched()
 
     def _touched(self) -> None:

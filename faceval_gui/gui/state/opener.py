@@ -6,18 +6,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from faceval_gui.core.edits import joined
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.gui.state.jobs import Post
 from faceval_gui.gui.state.session import Session
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import read_groups
 from faceval_gui.sources.pairs import read_pairs
-from faceval_gui.sources.project import Project, System
+from faceval_gui.sources.project import Project, System, same_faces
 from faceval_gui.sources.projectfile import is_project
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.workflows.album import Album
 from faceval_gui.workflows.embed import ModelOptions
-from faceval_gui.workflows.evaluate import evaluated
+from faceval_gui.workflows.evaluate import as_edited, evaluated
 from faceval_gui.workflows.load import load
 
 
@@ -28,12 +29,14 @@ class Opener(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self.worker = session, session.new_worker()
-        self.retry: Callable[[], None] = lambda: None  # what was last asked for
+        self.replacing = False  # another project is on its way, so work on this one would be lost
         self.worker.failed.connect(session.failed)
+        for worker in (self.worker, session.scorer):
+            worker.busy_changed.connect(self._check_replacing)
 
     def open(self, source: str | Path, pairs: Path | None = None) -> None:
         """What is on show stays until the new source gives curves, so a failed opening loses nothing."""
-        self.retry = lambda: self.open(source, pairs)
+        self._session.retry = lambda: self.open(source, pairs)
         session, options, shown = self._session, self._session.options, False
 
         def show(project: Project, partial: Evaluation | None = None) -> None:
@@ -54,26 +57,33 @@ class Opener(QObject):
             project = load(source, options, on_partial=so_far)
             return replace(project, pairs=pair_list or project.pairs)
 
+        self.replacing = True
         self.worker.start(work, show)
 
     def restore(self, read: Callable[[], tuple[Project, Path | None]], then: Callable[[], object]) -> None:
         def begin(origin: Path | None) -> None:
+            self.replacing = False
             self.started.emit(origin)
             then()
 
+        self.replacing = True
         self.worker.start(lambda _: read(), lambda found: self._session.start(found[0], lambda: begin(found[1])))
 
     def read_again(self) -> None:
-        """The active system's folder, with the model in the settings. Edits and choices stay."""
+        """The active system's folder. Edits and choices stay, and another model in the settings adds a system."""
         if root := self._session.project.system.photos:
-            self._read(root, lambda system: self._update(system, None))
+            self._read(root, lambda read: self._update(read.system, None))
 
     def add_system(self, source: Path, model: Path | None = None) -> None:
-        """It is scored when it is first shown or compared."""
-        self._read(source, lambda new: self._session.choose(systems=(*self._session.project.systems, new)), model)
+        self._read(source, self._add, model)
 
     def test_on(self, source: Path) -> None:
-        self._read(source, lambda other: self._session.change(lambda project: project.with_system(test=other.data)))
+        options = self._session.options
+        self._session.retry = lambda: self.test_on(source)
+        self.worker.start(
+            lambda _: as_edited(load(source, options)),
+            lambda data: self._session.change(lambda project: project.with_system(test=data)),
+        )
 
     def use_pairs(self, path: Path) -> None:
         self.worker.start(lambda _: read_pairs(path), lambda pairs: self._session.change_data(pairs=pairs))
@@ -90,28 +100,48 @@ class Opener(QObject):
         except FaceValError as error:
             self._session.failed.emit(error)
 
-    def _read(self, source: Path, use: Callable[[System], object], model: Path | None = None) -> None:
-        self.retry = lambda: self._read(source, use)
+    def _read(self, source: Path, use: Callable[[Project], object], model: Path | None = None) -> None:
+        self._session.retry = lambda: self._read(source, use)
         options: ModelOptions = replace(self._session.options, model=model or self._session.options.model)
-        self.worker.start(lambda _: load(source, options).system, use)
+        self.worker.start(lambda _: load(source, options), use)
+
+    def _check_replacing(self) -> None:
+        self.replacing &= self.worker.busy or self._session.scorer.busy
 
     def _begin(self, source: str | Path) -> None:
+        self.replacing = False
         self.started.emit(Path(source) if is_project(source) else None)
         if self._session.complete:
             self.finished.emit()
 
     def _update(self, system: System, partial: Evaluation | None) -> None:
-        session, was_whole = self._session, self._session.complete
+        session, old, was_whole = self._session, self._session.project.system, self._session.complete
+        if was_whole and system.pipeline != old.pipeline:  # thresholds do not carry from one model to another
+            self._add(Project((system,)))
+            return
 
         def change(project: Project) -> Project:
-            """A threshold means nothing under another model."""
-            renewed = project.with_system(data=system.data)
-            if system.pipeline == project.system.pipeline:
-                return renewed
-            markers = tuple(marker for marker in project.system.markers if marker.threshold is None)
-            return renewed.with_system(threshold=None, markers=markers, test=None)
+            renewed = project.with_system(data=system.data, gate=None)
+            return renewed if system.pipeline == old.pipeline else renewed.with_system(threshold=None, markers=())
+
+        def done() -> None:
+            if old.gate:
+                session.failed.emit(
+                    FaceValError("The photos have changed, so the gate is off. Fit it again, under Gate.")
+                )
+            if not was_whole:
+                self.finished.emit()
 
         if partial:
             session.show_partial(change, partial)
+        elif not (was_whole and same_faces(system.data, old.data)):
+            session.change(change, done)
+
+    def _add(self, other: Project) -> None:
+        """It is scored when it is first shown or compared. A project brings its edits along."""
+        if edits := other.edits:
+            self._session.change(
+                lambda now: replace(now, systems=(*now.systems, other.system), edits=joined(now.edits, edits))
+            )
         else:
-            session.change(change, lambda: None if was_whole else self.finished.emit())
+            self._session.choose(systems=(*self._session.project.systems, other.system))

@@ -3,6 +3,7 @@
 import json
 import uuid
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile
@@ -31,6 +32,12 @@ class Recovery:
             ):
                 if (found := cls(path))._lock.tryLock(0):
                     return found
+        return None
+
+    @property
+    def written_at(self) -> datetime | None:
+        with suppress(OSError):
+            return datetime.fromtimestamp((self._choices if self._choices.exists() else self.path).stat().st_mtime)
         return None
 
     def write(self, project: Project, origin: Path | None) -> None:

@@ -47,8 +47,10 @@ class Session(QObject):
         self.calibration: Calibration | None = None  # None unless it is up to date
         self.validation: Validation | None = None
         self.undone: list[Edit] = []
+        self.retry: Callable[[], object] = lambda: None  # the last job that may have needed weights
         self._test: TestSet | None = None
         self._pending: list[Change] = []
+        self._waiting: list[Callable[[], object]] = []
         self._dragged: float | None = None
         self._workers: list[Worker] = []
         self.scorer, self._judge = self.new_worker(), self.new_worker()
@@ -106,7 +108,7 @@ class Session(QObject):
             self._show(project, *evaluations, complete=not partial)
             then()
 
-        self._pending = []
+        self._pending, self._waiting = [], []
         if partial:
             self.scorer.abandon()
             show((partial, None))
@@ -119,6 +121,7 @@ class Session(QObject):
     def change(self, change: Change, then: Callable[[], object] = lambda: None) -> None:
         """Choices that are made meanwhile are kept, since the change is applied again when its scores are ready."""
         self._pending.append(change)
+        self.when_settled(then)
         wanted = self._upcoming
 
         def show(evaluations: tuple[Evaluation, TestSet | None]) -> None:
@@ -126,9 +129,17 @@ class Session(QObject):
             if project.system.data is not self.project.system.data and self.complete:
                 self._dragged = self.rates = None
             self._show(project, *evaluations, complete=True)
-            then()
+            while self._waiting:
+                self._waiting.pop(0)()
 
         self.scorer.start(lambda _: _scored(wanted), show)
+
+    def when_settled(self, then: Callable[[], object]) -> None:
+        """Once the changes under way have taken effect, and never if they fail."""
+        if self._pending:
+            self._waiting.append(then)
+        else:
+            then()
 
     def change_data(self, **changes: Any) -> None:
         if self.complete:
@@ -231,7 +242,7 @@ class Session(QObject):
         )
 
     def _drop_pending(self) -> None:
-        self._pending = []
+        self._pending, self._waiting = [], []
         if self._project:
             self.project_changed.emit()
 

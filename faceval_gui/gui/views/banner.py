@@ -81,7 +81,8 @@ class Banner(Card):
             self._show("caution", words, ("Resume", bench.opener.read_again))
         elif bench.document.orphan:
             actions = ("Recover it", bench.commands.recover), ("Discard it", bench.commands.discard_recovery)
-            self._show("caution", "FaceVal stopped unexpectedly, and left unsaved work.", *actions)
+            when = f" from {time:%d %B, %H:%M}" if (time := bench.document.orphan.written_at) else ""
+            self._show("caution", f"FaceVal stopped unexpectedly, and left unsaved work{when}.", *actions)
         elif session.is_open and session.evaluation.provenance.is_sample:
             advice = "You are looking at sample scores. Open a folder with one subfolder of photos per person."
             self._show("plain", advice, ("Open folder\u2026", bench.commands.open_folder))

@@ -78,9 +78,7 @@ class HealthView(QWidget):
             self._notice.say("Working\u2026" if self._session.complete else "This comes when all the data is read")
         else:
             self._notice.say("Nothing looks wrong", "No duplicates, doubtful labels or skipped photos were found.")
-            self.lead.setText(
-                f"{outline(findings.value)} These come from the model's own scores: look before you edit."
-            )
+            self.lead.setText(outline(findings.value))
         kind, place, self._by_kind = self.kind, self.table.currentIndex().row(), defaultdict(list)
         for finding in findings.value or ():
             self._by_kind[finding.kind].append(finding)

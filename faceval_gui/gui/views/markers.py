@@ -11,6 +11,7 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import load_preset, preset_files
 from faceval_gui.core.words import percent
 from faceval_gui.gui.parts import prompts
+from faceval_gui.gui.parts.chart import MOST_NAMED_PINS
 from faceval_gui.gui.parts.table import Column, Table
 from faceval_gui.gui.parts.widgets import button, column, explain, literal, row, typed_number
 from faceval_gui.gui.state.derived import Derived
@@ -108,7 +109,9 @@ class MarkersView(QWidget):
         self._unit, pinned = self._session.unit, self.pinned
         cells = [
             {
-                "Marker": marker.name + " (a stand-in)" * each.stand_in,
+                "Marker": f"{number}. " * (len(pinned) > MOST_NAMED_PINS)
+                + marker.name
+                + " (a stand-in)" * each.stand_in,
                 "Threshold": text.threshold(each.evaluation, each.threshold, self._unit),
                 "FMR": text.fmr(each),
                 "FMR bound": percent(each.fmr_bound, up=True),
@@ -117,7 +120,7 @@ class MarkersView(QWidget):
                 "Scenario": each.target.title,
                 "Verdict": verdict.heading(each.verdict) if self._session.complete else "",
             }
-            for marker, each in pinned
+            for number, (marker, each) in enumerate(pinned, 1)
         ]
         columns = [
             Column(

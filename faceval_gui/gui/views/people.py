@@ -19,10 +19,7 @@ from faceval_gui.gui.state.derived import Derived
 from faceval_gui.stats.comparisons import Floats, Ints
 from faceval_gui.stats.people import People, by_person
 
-NOTE = (
-    "At this threshold. Easily imitated is five times everyone's FMR, and often rejected three times their FNMR, or "
-    "half of their own tries. Click a heading to sort."
-)
+NOTE = "Those who stand out meet several times the usual errors, at this threshold. Click a heading to sort."
 
 
 class PeopleView(QWidget):

@@ -34,8 +34,12 @@ class Readout(QWidget):
             return
         self.strangers.setText(text.strangers(rates))
         self.genuine_users.setText(text.genuine_users(rates))
-        self._details[0].setText(f"FAR {text.far(rates)}  \u00b7  FMR {text.fmr(rates)}")
-        self._details[1].setText(f"FRR {text.frr(rates)}  \u00b7  FNMR {text.fnmr(rates)}")
+        far, frr, fmr, fnmr = text.rate_rows(rates)
+        for detail, both in zip(self._details, ((far, fmr), (frr, fnmr)), strict=True):
+            (first, value), (second, other) = both
+            detail.setText(
+                f"{first} {value}  \u00b7  {second} {other}" if rates.fta else f"{first} and {second}: {value}"
+            )
 
 
 class ConfusionMatrix(QWidget):

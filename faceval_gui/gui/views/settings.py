@@ -31,11 +31,13 @@ class SettingsDialog(QDialog):
         buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("Face model", row)
-        form.addRow("", muted("It applies to the next photos that are read. A threshold holds for one model only."))
+        form.addRow(
+            "", muted("It applies to the next photos that are read. A threshold holds for one model only.", wrap=False)
+        )
         form.addRow("Device", self.device)
-        form.addRow("", muted("auto uses a GPU where there is one. Type cuda:1 for a second card."))
+        form.addRow("", muted("auto uses a GPU where there is one. Type cuda:1 for a second card.", wrap=False))
         form.addRow("Cache", self.cache)
-        form.addRow("", muted("Folders then reopen at once, and unsaved work survives a crash."))
+        form.addRow("", muted("Folders then reopen at once, and unsaved work survives a crash.", wrap=False))
         form.addRow(buttons)
         self.setMinimumWidth(640)
 

@@ -14,3 +14,4 @@ class Section:
     note: str  # how to read it
     values: dict[str, Any]
     charts: list[Chart] = field(default_factory=list)
+    beside: bool = False  # the table is narrow, and goes beside the charts

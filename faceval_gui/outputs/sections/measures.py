@@ -65,7 +65,7 @@ def section(calibration: Calibration, unit: Unit = SCORE) -> Section:
         f"The intervals {'resample people' if evaluation.people else 'treat the pairs as independent'}. "
         "Accuracy, precision and the F-scores depend on this data's mix of pairs, so they do not carry to a deployment."
     )
-    return Section("Measures", lead, table, note, values | {"extrapolation": extrapolation}, drawn)
+    return Section("Measures", lead, table, note, values | {"extrapolation": extrapolation}, drawn, beside=True)
 
 
 def _tail(calibration: Calibration, tail: Extrapolation) -> Chart:

@@ -22,6 +22,10 @@ def section(calibration: Calibration, usage: Usage) -> Section:
         if found.retries_measured
         else "Retries get no credit, since one person's failures tend to repeat."
     )
+    if calibration.evaluation.guarantee.false_non_matches(calibration.threshold).highest_rate > 1.1 * calibration.fnmr:
+        retries += (
+            " People with many photos do better here than the rest, so these figures are above the measured rates."
+        )
     if usage.gallery > 1:
         retries += " Being mistaken for another enrolled person is not counted here: 1:N search measures that."
     return Section(
