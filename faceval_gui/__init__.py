@@ -31,15 +31,18 @@ from faceval_gui.stats.rules import Rule
 from faceval_gui.stats.validation import cross_validate, validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.compare import compare
+from faceval_gui.workflows.door import Door
 from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
 from faceval_gui.workflows.health import Finding, health
 from faceval_gui.workflows.rejection import fit_gate, rejection
+from faceval_gui.workflows.verify import Verifier
 
 __all__ = [
     "Calibration",
     "Cancelled",
     "Comparison",
+    "Door",
     "Edit",
     "Embeddings",
     "Evaluation",
@@ -57,6 +60,7 @@ __all__ = [
     "Target",
     "Usage",
     "Verdict",
+    "Verifier",
     "__version__",
     "compare",
     "cross_validate",

@@ -12,14 +12,19 @@ from faceval_gui.cli.compare import compare
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.health import health
+from faceval_gui.cli.live import live
 from faceval_gui.cli.presets import presets
 from faceval_gui.cli.rejection import rejection
 from faceval_gui.cli.terminal import BAD_INPUT, say
+from faceval_gui.cli.verify import verify
 from faceval_gui.cli.window import window
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.version import VERSION
 
-COMMANDS = {command.__name__: command for command in (window, embed, evaluate, health, rejection, compare, presets)}
+COMMANDS = {
+    command.__name__: command
+    for command in (window, embed, evaluate, health, rejection, compare, verify, live, presets)
+}
 
 # A traceback's local variables could hold names and embeddings.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

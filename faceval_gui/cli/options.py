@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from faceval_gui.core.presets import DEFAULT_PRESET
 
@@ -22,6 +22,7 @@ KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Count copies 
 Save = Annotated[Path | None, Option(metavar="FILE", help="Write a project, as .faceval.")]
 Export = Annotated[Path | None, Option(metavar="FILE", help="Write the policy, as JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write the report, as PDF.")]
+PolicyFile = Annotated[Path, Argument(help="A policy that FaceVal exported.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help=f"A scenario or its .toml file. Default: {DEFAULT_PRESET}.")]
 Fmr = Annotated[str | None, Option(metavar="RATE", help="Your own target for strangers accepted.")]

@@ -15,6 +15,7 @@ from faceval_gui.core.provenance import Skipped
 from faceval_gui.core.words import printable
 from faceval_gui.outputs.sections import Section
 
+REJECTED = 1
 BAD_INPUT = 2
 NOT_MET = 3
 LINES_SHOWN = 20

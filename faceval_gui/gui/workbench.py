@@ -14,6 +14,7 @@ from faceval_gui.gui.views.curves import CurvesView
 from faceval_gui.gui.views.errors import ErrorsView
 from faceval_gui.gui.views.gate import GateView
 from faceval_gui.gui.views.health import HealthView
+from faceval_gui.gui.views.live import LiveView
 from faceval_gui.gui.views.people import PeopleView
 from faceval_gui.gui.views.rule import RuleView
 from faceval_gui.gui.views.scenario import ScenarioView
@@ -28,6 +29,7 @@ VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "People": (PeopleView, "Who is easily imitated, or often rejected?"),
     "Health": (HealthView, "Are there duplicates or wrong labels in the data?"),
     "Gate": (GateView, "Which photos are not faces, or too poor to judge, and what does refusing them cost?"),
+    "Live": (LiveView, "Does it let the right person in, in front of a camera?"),
     "Compare": (tabs.CompareTab, "Is another system really better?"),
     "Groups": (tabs.GroupsTab, "Does the threshold treat every group alike?"),
     "Yearly risk": (tabs.RiskTab, "How many strangers get in, and how many staff are locked out, in a year?"),

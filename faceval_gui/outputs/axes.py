@@ -28,7 +28,7 @@ class Axis:
 
     @property
     def label(self) -> str:
-        return self.name if self.unit is SCORE else f"{self.name} ({self.unit.title})"
+        return self.name if self.unit is SCORE or not self.name else f"{self.name} ({self.unit.title})"
 
     def in_unit(self, unit: Unit) -> "Axis":
         return self if self.unit is SCORE else replace(self, unit=unit)

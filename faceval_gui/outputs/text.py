@@ -1,15 +1,41 @@
 """Results in plain words, the same in the window, the terminal and the report."""
 
+from collections.abc import Sequence
+
 from faceval_gui.core.units import SCORE, Unit, unit_for
 from faceval_gui.core.words import counted, number, one_in, percent
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.evidence import Interval
+from faceval_gui.stats.policy import Search
 from faceval_gui.stats.rates import Rates
 
 Rows = list[tuple[str, str]]
 
 SAMPLE_NOTE = "This is sample data. Calibrate on your own photos before you deploy a threshold."
+STATES = {"accept": "Accepted", "reject": "Rejected", "cannot_judge": "Cannot judge"}
+NO_SPOOF_CHECK = "Spoofing is not tested for: a photo or a screen showing an enrolled person is accepted."
+
+
+def live_notes(search: Search | None, unlike: Sequence[str]) -> list[str]:
+    notes = []
+    if search and not search.supported:
+        notes.append(
+            "The calibration data is too little to support a threshold for this many people, so this one is a stand-in."
+        )
+    if unlike:
+        notes.append(
+            f"This camera's faces are {' and '.join(unlike)} than the calibration photos, so the bound on strangers "
+            "may not hold. Calibrate on photos from this camera."
+        )
+    return notes
+
+
+def rarity(evaluation: Evaluation, score: float, unit: Unit) -> str:
+    rates, lead = evaluation.at(evaluation.snap(score)), f"{unit.title.capitalize()} {unit.of(score):.2f}"
+    if not rates.false_matches:
+        return f"{lead}: no stranger in {rates.impostor_pairs:,} calibration pairs was this alike."
+    return f"{lead}: about {one_in(rates.fmr, 'stranger')} in the calibration photos scores this high."
 
 
 def own_unit(evaluation: Evaluation) -> Unit:

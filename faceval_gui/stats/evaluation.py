@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,7 @@ class Evaluation:
     groups: "Groups | None" = field(default=None, repr=False)
     genuine_fta: float = 0.0
     names: NDArray[np.str_] | None = field(default=None, repr=False)  # what edits call each photo
+    looks: dict[str, NDArray[Any]] | None = field(default=None, repr=False)  # what each photo's quality is read from
     gate: "Gate | None" = field(default=None, repr=False)
     refused: float = 0.0  # the share of faces that the gate refused, which `fta` includes
 

@@ -43,7 +43,7 @@ def decode(data: bytes, reduction: int | None = None) -> View | Failure:
             if area > MOST_PIXELS:
                 return too_large
             finest = 2 ** max(0, math.ceil(math.log(area / FINEST_PIXELS, 4)))
-            reduction = max(finest, reduction or 2 ** max(0, math.floor(math.log(area / PREVIEW_PIXELS, 4))))
+            reduction = max(finest, reduction or _first_look(area))
             return View(_pixels(image, reduction), reduction, finest)
     except Image.DecompressionBombError:
         return too_large
@@ -51,6 +51,16 @@ def decode(data: bytes, reduction: int | None = None) -> View | Failure:
         return Failure("not a photo in a known format" if data else "empty file")
     except Exception:  # Pillow's decoders raise many kinds of error on damaged files.
         return Failure("damaged or incomplete photo")
+
+
+def reduced(pixels: NDArray[np.uint8]) -> View:
+    """A frame, at the size for a first look."""
+    reduction = _first_look(pixels.shape[0] * pixels.shape[1])
+    return View(np.array(Image.fromarray(pixels).reduce(reduction)) if reduction > 1 else pixels, reduction)
+
+
+def _first_look(area: int) -> int:
+    return int(2 ** max(0, math.floor(math.log(area / PREVIEW_PIXELS, 4))))
 
 
 def _pixels(image: Image.Image, reduction: int) -> NDArray[np.uint8]:

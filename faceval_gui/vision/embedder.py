@@ -18,7 +18,7 @@ from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops, cut, looks
-from faceval_gui.vision.decode import View, decode
+from faceval_gui.vision.decode import View, decode, reduced
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.picture import picture_hash
@@ -31,11 +31,16 @@ PLACED_WELL_PX = 60  # a crop this large gives MTCNN's last network all the 48 p
 
 
 @dataclass(frozen=True)
-class _Located:
+class Located:
     part: NDArray[np.uint8]
     main: MainFace
     scale: int  # from the pixels that were searched to the photo's own
-    picture: NDArray[np.uint8]
+    picture: NDArray[np.uint8] | int = 0
+
+    @classmethod
+    def cut_from(cls, pixels: NDArray[np.uint8], main: MainFace) -> "Located | None":
+        part = cut(pixels, main.detection["box"])
+        return cls(part, main, 1) if part.size else None
 
     def filled(self, face: np.void) -> np.void:
         found = self.main.detection
@@ -71,6 +76,9 @@ class Embedder:
         self._cores_per_thread = cores_per_thread
         self._cores_before = torch.get_num_threads()
 
+    def suit_single_faces(self) -> None:
+        self._network.suit_single_faces()
+
     def close(self) -> None:
         """Give threads that start later the number of cores that torch had before."""
         torch.set_num_threads(self._cores_before)
@@ -83,21 +91,43 @@ class Embedder:
             view if isinstance(view, Failure) else self._located(data, view, next(first_looks), progress)
             for data, view in zip(files, views, strict=True)
         ]
-        faces = iter(self.describe([face.part for face in located if isinstance(face, _Located)], progress))
+        faces = iter(self.describe([face.part for face in located if isinstance(face, Located)], progress))
         return [face if isinstance(face, Failure) else face.filled(next(faces)) for face in located]
 
     def describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
         """For faces that are already cut out. What only the detector knows is left at zero."""
         return list(self._in_batches(self._describe, parts, progress))
 
-    def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> _Located | Failure:
+    def search(self, pixels: NDArray[np.uint8], progress: Progress) -> MainFace | None:
+        """In one frame. A large one is searched at a smaller size, as a large photo is."""
+        view = reduced(pixels)
+        if not (face := next(self._in_batches(self._search, [view], progress))):
+            return None
+        for name in ("box", "landmarks"):
+            face.detection[name] *= view.reduction
+        return face
+
+    def near(self, pixels: NDArray[np.uint8], box: NDArray[np.float32]) -> np.void | None:
+        """The detection of the face that was just now in `box`. Only that part of the frame is looked at."""
+        low, high = box.reshape(2, 2)
+        reach = (high - low).max() / 2 + 2
+        corners = np.clip((low + high) / 2 + [[-reach], [reach]], 0, pixels.shape[1::-1]).astype(int)
+        (left, top), (right, bottom) = corners
+        with self._turn, torch.inference_mode():
+            canvas = Canvas([pixels[top:bottom, left:right]], self.device)
+            found = self._mtcnn.near(canvas, torch.from_numpy((box.reshape(2, 2) - corners[0]).ravel()).float())
+        found["box"] += np.tile(corners[0], 2)
+        found["landmarks"] += corners[0]
+        return next(iter(found), None)
+
+    def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> Located | Failure:
         """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""
         scale, first_look = view.reduction, view.pixels
         while True:
             part = cut(view.pixels, face.detection["box"] * (scale // view.reduction)) if face else view.pixels[:0]
             side = min(part.shape[:2])
             if side >= Pipeline.crop_px or view.reduction == view.finest:
-                return _Located(part, face, scale, picture_hash(first_look)) if face and side else NO_FACE
+                return Located(part, face, scale, picture_hash(first_look)) if face and side else NO_FACE
             halvings = math.ceil(math.log2(Pipeline.crop_px / side)) if side else 1
             if isinstance(closer := decode(data, max(1, view.reduction >> halvings)), Failure):
                 return closer

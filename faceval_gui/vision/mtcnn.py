@@ -42,8 +42,14 @@ class Mtcnn:
         photo, boxes, (shift, chance) = _classified(self._refine, 24, canvas, photo, boxes)
         boxes = _squared(_shifted(boxes, shift, 1))
         keep = _suppressed(boxes, chance[:, 1], photo, 0.7, PASS_MARKS[1])
-        photo, boxes = photo[keep], boxes[keep]
+        return self._described(canvas, photo[keep], boxes[keep])
 
+    def near(self, canvas: Canvas, box: Tensor) -> NDArray[np.void]:
+        """The face that was just now in `box` of the first photo, if it is still there."""
+        photo = torch.zeros(1, dtype=torch.long, device=canvas.device)
+        return self._described(canvas, photo, _squared(box[None].to(canvas.device)))
+
+    def _described(self, canvas: Canvas, photo: Tensor, boxes: Tensor) -> NDArray[np.void]:
         photo, boxes, (shift, marks, chance) = _classified(self._output, 48, canvas, photo, boxes)
         sides = boxes[:, None, 2:] - boxes[:, None, :2] + 1
         found = np.empty(len(photo), DETECTION)

@@ -23,11 +23,49 @@ class FaceNet(nn.Module):
         self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
         self.to(memory_format=torch.channels_last)
 
+    def suit_single_faces(self) -> None:
+        """For a camera, on the CPU. Batches then become slower, and only one thread may use it."""
+        if torch.backends.mkldnn.is_available() and self.project.weight.is_cpu:
+            _packed(self)
+
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         # The first layers' maps are large. A few at a time stay in a processor's cache.
         parts = crops.split(4 if crops.is_cpu else len(crops))
         features = self.trunk(torch.cat([self.stem(part) for part in parts])).flatten(1)
         return nn.functional.normalize(self.project(features)), features
+
+
+class _Packed(nn.Module):
+    """A convolution, with the ReLU after it, whose weights oneDNN has laid out once for one size of input.
+
+    Otherwise it lays them out at every call, which for a single face takes a third of the time. These two operators
+    are the ones that torch's own compiler uses for that.
+    """
+
+    def __init__(self, convolution: nn.Conv2d, rectify: bool) -> None:
+        super().__init__()
+        self._weight, self._bias, self._packed = convolution.weight, convolution.bias, False
+        self._geometry = convolution.padding, convolution.stride, convolution.dilation, convolution.groups
+        self._after = "relu" if rectify else "none"
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self._packed:
+            packed = torch.ops.mkldnn._reorder_convolution_weight(self._weight, *self._geometry, x.shape)
+            self._weight, self._packed = nn.Parameter(packed, requires_grad=False), True
+        out: Tensor = torch.ops.mkldnn._convolution_pointwise(
+            x, self._weight, self._bias, *self._geometry, self._after, [], ""
+        )
+        return out
+
+
+def _packed(layer: nn.Module) -> nn.Module:
+    if isinstance(layer, nn.Conv2d):
+        return _Packed(layer, False)
+    if isinstance(layer, nn.Sequential) and isinstance(first := layer[0], nn.Conv2d):
+        return _Packed(first, True)
+    for name, child in layer.named_children():
+        setattr(layer, name, _packed(child))
+    return layer
 
 
 class _Residual(nn.Module):

@@ -16,12 +16,14 @@ FIRST_LOOK = 1 / 5  # of the photo's shorter side
 RIVAL = 1 / 2  # another face counts if it is this large beside the main one
 HOPELESS = 1 / 4  # and is not looked for below this, beside the best one so far
 SURE = 0.999
+REAL = 0.99  # a face printed on a shirt stays below this
 
 
 @dataclass(frozen=True)
 class MainFace:
     detection: np.void
     faces: int
+    rival: float = 0  # the next real face's prominence, as a share of this one's
 
 
 def main_faces(mtcnn: Mtcnn, canvas: Canvas, progress: Progress) -> list[MainFace | None]:
@@ -79,7 +81,11 @@ class _Search:
         if not len(self.faces):
             return None
         sizes = _sizes(self.faces)
-        return MainFace(self.faces[0], int((sizes >= sizes[0] * RIVAL).sum()))
+        rival, others = 0.0, self.faces[1:][self.faces["confidence"][1:] >= REAL]
+        if len(others):
+            best, second = prominence(np.append(self.faces[:1], others[:1]), self.height, self.width)
+            rival = float(second / (best or 1))
+        return MainFace(self.faces[0], int((sizes >= sizes[0] * RIVAL).sum()), rival)
 
 
 def _sizes(faces: NDArray[np.void]) -> NDArray[np.float32]:

@@ -16,7 +16,9 @@ from faceval_gui.sources.folders import identity
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Ints
 from faceval_gui.stats.copies import Copies, find_copies
+from faceval_gui.stats.rejection import Model
 from faceval_gui.stats.rejection.gate import Gate
+from faceval_gui.stats.rejection.quality import LOOKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,9 @@ class Roster:
     @property
     def paths(self) -> NDArray[np.str_] | None:
         return None if self.faces.paths is None else self.faces.paths[self.rows]
+
+    def looks(self, which: Ints | slice = slice(None)) -> Model | None:
+        return {name: self.faces.details[name][self.rows[which]] for name in LOOKS} if self.faces.has_features else None
 
     @cached_property
     def blocks(self) -> Blocks:

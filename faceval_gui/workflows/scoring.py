@@ -36,7 +36,16 @@ def _of_all_pairs(everyone: Roster, original: Ints) -> Evaluation:
         )
     failures = sum(file.failure for file in roster.provenance.skipped)
     comparisons, fta = AllPairs(roster.blocks), failures / (failures + len(roster.rows))
-    return Evaluation(comparisons, roster.provenance, fta, (), roster.identities, roster.paths, names=roster.names)
+    return Evaluation(
+        comparisons,
+        roster.provenance,
+        fta,
+        (),
+        roster.identities,
+        roster.paths,
+        names=roster.names,
+        looks=roster.looks(),
+    )
 
 
 def _of_listed_pairs(roster: Roster, pair_list: PairList, original: Ints, partial: bool) -> Evaluation:
@@ -81,7 +90,15 @@ def _of_listed_pairs(roster: Roster, pair_list: PairList, original: Ints, partia
     comparisons = Comparisons(pairs[same[scored]], pairs[~same[scored]], people)
     fta, genuine_fta = float(np.mean(~scored)), float(np.mean(~scored[same]))
     return Evaluation(
-        comparisons, provenance, fta, folds, identities, paths[used], genuine_fta=genuine_fta, names=roster.names[used]
+        comparisons,
+        provenance,
+        fta,
+        folds,
+        identities,
+        paths[used],
+        genuine_fta=genuine_fta,
+        names=roster.names[used],
+        looks=roster.looks(used),
     )
 
 

@@ -17,13 +17,17 @@ MEASURES = {
     "tilted": (0.08, "the head is tilted: hold it level"),
     "doubtful": (1.0, "the detector doubts that this is a face: uncover it"),
 }
+COMPARISONS = ("smaller", "more blurred", "darker", "brighter", "more turned", "more tilted", "harder to detect")
+LOOKS = ("box", "landmarks", "confidence", "sharpness", "brightness")  # all that the measures need of a face
+# The worst of each measure that is good enough to enrol: 56 pixels, and so on.
+GOOD_ENOUGH = np.array([-np.log(56), -np.log(0.04), -np.log(0.15), -np.log(0.12), 0.35, 0.35, np.log(0.05)])
 UNLIKE = "it is unlike the faces that the gate was fitted on"
 NOTICEABLE = 2.5  # spreads from the usual, for a measure to be given as a reason
 LEAST_RATINGS = 30
 PENALTY = 1.0
 
 
-def measures(faces: Faces) -> Floats:
+def measures(faces: Faces | Model) -> Floats:
     """[n, 7], in the order of `MEASURES`."""
     marks, sides = faces["landmarks"].astype(float), faces["box"][:, 2:] - faces["box"][:, :2]
     eyes = marks[:, 1] - marks[:, 0]
@@ -41,7 +45,7 @@ def measures(faces: Faces) -> Floats:
     return np.column_stack(columns)
 
 
-def fit_usual(faces: Faces) -> Model:
+def fit_usual(faces: Faces | Model) -> Model:
     low, middle, high = np.quantile(measures(faces), (0.25, 0.5, 0.75), axis=0)
     return {"usual": middle, "spread": np.maximum((high - low) / 1.349, [least for least, _ in MEASURES.values()])}
 
@@ -57,6 +61,12 @@ def worst_measure(model: Model, faces: Faces) -> Floats:
 def reasons(model: Model, faces: Faces) -> list[str]:
     words, found = [reason for _, reason in MEASURES.values()], deviations(model, faces)
     return [words[each.argmax()] if each.max() >= NOTICEABLE else UNLIKE for each in found]
+
+
+def coaching(face: Faces) -> str:
+    """What would make one face fit to enrol, or "" if it is."""
+    faults = measures(face)[0] > GOOD_ENOUGH
+    return next((reason for (_, reason), fault in zip(MEASURES.values(), faults, strict=True) if fault), "")
 
 
 def fit_rating(faces: Faces, ratings: Floats) -> Model:
