@@ -10,7 +10,8 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.core.target import Target
 from faceval_gui.core.version import VERSION as __version__
 from faceval_gui.outputs.policy import export_policy
-from faceval_gui.outputs.report import export_report
+from faceval_gui.outputs.systems import system_setting
+from faceval_gui.outputs.tables import export_curve, export_errors
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.project import Marker, Project, System
 from faceval_gui.sources.projectfile import load_project, save_project
@@ -35,7 +36,9 @@ from faceval_gui.workflows.door import Door
 from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
 from faceval_gui.workflows.health import Finding, health
+from faceval_gui.workflows.monitor import monitor
 from faceval_gui.workflows.rejection import fit_gate, rejection
+from faceval_gui.workflows.report import export_report
 from faceval_gui.workflows.verify import Verifier
 
 __all__ = [
@@ -66,6 +69,8 @@ __all__ = [
     "cross_validate",
     "embed",
     "evaluate",
+    "export_curve",
+    "export_errors",
     "export_policy",
     "export_report",
     "extrapolate",
@@ -77,9 +82,11 @@ __all__ = [
     "likelihood_ratios",
     "load_preset",
     "load_project",
+    "monitor",
     "rejection",
     "save_preset",
     "save_project",
+    "system_setting",
     "validate",
     "yearly_risk",
 ]

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import faceval_gui as fv
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.units import SCORE
 from faceval_gui.outputs.sections import groups, identification, likelihood, measures, risk
 from faceval_gui.stats.fairness import disparities
 from faceval_gui.stats.likelihood import logistic, min_cllr
@@ -49,9 +51,9 @@ def test_extrapolation_finds_a_known_tail_and_never_passes_a_target():
     assert tail.threshold(2e-6) == pytest.approx(-np.log(2e-6), rel=0.12)
     calibration = result.calibrate(fmr=2e-6)
     assert calibration.verdict == "insufficient_data"
-    assert "a guess" in measures.section(calibration).lead
+    assert "a guess" in measures.section(calibration, SCORE).lead
     mislabelled = evaluation(result.comparisons.genuine.scores, np.append(result.comparisons.tail.scores, [30] * 3))
-    assert "a guess" not in measures.section(mislabelled.calibrate(fmr=2e-6)).lead
+    assert "a guess" not in measures.section(mislabelled.calibrate(fmr=2e-6), SCORE).lead
     with pytest.raises(fv.FaceValError, match="covers FMRs from"):
         tail.threshold(1e-9)
 
@@ -166,7 +168,7 @@ def test_tiny_or_degenerate_data_gives_a_section_or_a_clear_error(counts, flips)
     by_person = fv.evaluate(fv.Embeddings(vectors, people), keep_duplicates=True).grouped(
         "half", (people % 2).astype(str)
     )
-    sections = measures.section, likelihood.section, groups.section, identification.section
+    sections = partial(measures.section, unit=SCORE), likelihood.section, groups.section, identification.section
     for result in (by_person, evaluation(*every_pair(vectors, people)), evaluation([1] * 5, [1] * 5)):
         for section in (*sections, lambda calibration: risk.section(calibration, fv.Usage(tries=2))):
             try:

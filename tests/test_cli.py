@@ -20,7 +20,7 @@ def test_photos_to_a_policy_and_a_report(faceval, photos, weights, tmp_path):
     assert code == 0
     assert "a/secret-name.jpg: not a photo" in out
 
-    code, out, _ = faceval("evaluate", npz, "--json", "--export", policy, "--report", report)
+    code, out, _ = faceval("evaluate", npz, "--json", "--export", policy, "--report", report, "--acknowledge")
     result, saved = json.loads(out), json.loads(policy.read_text())
     with np.load(npz) as arrays:
         assert arrays["paths"][0] == "a/a_0001.png"

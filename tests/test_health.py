@@ -139,7 +139,9 @@ def test_exports_list_every_edit_and_name_nobody(faceval, tmp_path):
         fv.Edit("relabel", "Zed/0.jpg", "Zed new"),
     )
     fv.save_project(fv.Project((fv.System(faces),), edits=edits), project := tmp_path / "door.faceval")
-    _, out, _ = faceval("evaluate", project, "--export", tmp_path / "p.json", "--report", tmp_path / "r.pdf")
+    _, out, _ = faceval(
+        "evaluate", project, "--acknowledge", "--export", tmp_path / "p.json", "--report", tmp_path / "r.pdf"
+    )
     listed = ["Excluded photo 5", "Merged person 8 into person 3", "Relabelled photo 1 as person 31"]
     policy, report = (
         (tmp_path / "p.json").read_text(),

@@ -154,7 +154,7 @@ def test_the_gate_comes_back_whole_from_a_project_and_a_policy(faces, tmp_path):
         fv.save_project(fv.Project((fv.System(faces, gate=gate),)), tmp_path / "p.faceval")
         evaluation = fv.evaluate(tmp_path / "p.faceval")
         assert evaluation.skipped == fv.evaluate(faces, gate=gate).skipped
-        fv.export_policy(evaluation.calibrate(), tmp_path / "policy.json")
+        fv.export_policy(evaluation.calibrate(), tmp_path / "policy.json", acknowledge=True)
         written = json.loads((tmp_path / "policy.json").read_text())["gate"]
         assert np.array_equal(fv.Gate.from_values(written).scores(faces.records()), gate.scores(faces.records()))
         assert not [each for each in written["arrays"].values() if 160 in each["shape"]]
@@ -221,7 +221,9 @@ def test_the_command_scores_faceless_pictures_whole(faceval, crowd_project, weig
     (tmp_path / "ood/broken.jpg").write_text("broken")
     fv.save_project(crowd_project, source := tmp_path / "p.faceval")
     chosen = "--method", "quality", "--method", "combined", "--ood", tmp_path / "ood", "--model", weights
-    code, out, _ = faceval("rejection", source, *chosen, "--json", "--export", tmp_path / "policy.json")
+    code, out, _ = faceval(
+        "rejection", source, *chosen, "--json", "--export", tmp_path / "policy.json", "--acknowledge"
+    )
     found = json.loads(out)
     assert (code, found["default"], found["gate"]["method"]) == (0, "combined", "quality")
     assert found["non_faces"] == {"count": 4, "generated": False, "without_a_face": 4, "unreadable": 1}

@@ -54,8 +54,6 @@ def test_a_table_as_people_save_it(file, content):
         ("label;score\n1;1,250\n0;900\n", "decimals or thousands"),
         ("label,score\n1,0.5\n", "no scores of different-person"),
         ("label,score\n", "no scores of same-person"),
-        ("label,score\n1,0.2\n" + "0,0.9\n" * 9, "distances"),
-        ("label,score\n" + "1,0.2\n0,1.1\n" * 20, "distances"),
     ],
 )
 def test_a_bad_table_is_explained(file, content, message):

@@ -13,6 +13,7 @@ from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.health import health
 from faceval_gui.cli.live import live
+from faceval_gui.cli.monitor import monitor
 from faceval_gui.cli.presets import presets
 from faceval_gui.cli.rejection import rejection
 from faceval_gui.cli.terminal import BAD_INPUT, say
@@ -23,7 +24,7 @@ from faceval_gui.core.version import VERSION
 
 COMMANDS = {
     command.__name__: command
-    for command in (window, embed, evaluate, health, rejection, compare, verify, live, presets)
+    for command in (window, embed, evaluate, health, rejection, compare, verify, live, monitor, presets)
 }
 
 # A traceback's local variables could hold names and embeddings.

@@ -1,6 +1,6 @@
 """`faceval evaluate`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,11 +13,16 @@ from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_s
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.target import parse_rate
+from faceval_gui.core.units import COSINE, UNITS
+from faceval_gui.outputs import text
 from faceval_gui.outputs.sections import Section, identification, likelihood, risk, validation
 from faceval_gui.outputs.sections import groups as groups_view
 from faceval_gui.outputs.sections import measures as measures_view
 from faceval_gui.outputs.summary import summary
+from faceval_gui.outputs.systems import SYSTEMS
+from faceval_gui.sources.project import Project, ReportOptions
 from faceval_gui.sources.projectfile import is_project
+from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import RULES, Rule
 from faceval_gui.stats.verdict import Verdict
@@ -33,6 +38,7 @@ def evaluate(
     fmr: options.Fmr = None,
     fnmr: options.Fnmr = None,
     threshold: Annotated[float | None, Option(metavar="T", help="Judge this threshold against the target.")] = None,
+    unit: Annotated[str | None, Option(metavar="NAME", help=f"Of a cosine --threshold: {', '.join(UNITS)}.")] = None,
     rule: Annotated[str | None, Option(metavar="NAME", help=f"Choose by: {', '.join(RULES)}. Default: fmr.")] = None,
     beta: Annotated[float | None, Option(metavar="B", help="For the rule f-beta. Default: 1.")] = None,
     false_accept_cost: Annotated[float | None, Option(metavar="COST", help="For the rule cost. Default: 1.")] = None,
@@ -63,7 +69,15 @@ def evaluate(
     ] = False,
     save: options.Save = None,
     export: options.Export = None,
+    acknowledge: options.Acknowledge = False,
+    system: Annotated[str | None, Option(metavar="NAME", help=f"Give the setting of: {', '.join(SYSTEMS)}.")] = None,
+    curve: Annotated[Path | None, Option(metavar="FILE", help="Write the rates at each threshold, as CSV.")] = None,
+    errors: Annotated[Path | None, Option(metavar="FILE", help="Write every error, with names, as CSV.")] = None,
     report: options.Report = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The report's title.")] = None,
+    notes: Annotated[str | None, Option(metavar="TEXT", help="Your notes, for the report.")] = None,
+    paper: Annotated[str | None, Option(metavar="SIZE", help="a4 or letter. Default: a4.")] = None,
+    report_faces: Annotated[bool, Option("--report-faces", help="Show faces and names in the report.")] = False,
     check: Annotated[bool, Option("--check", help=f"Exit with {NOT_MET} unless the target is met.")] = False,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -81,44 +95,63 @@ def evaluate(
         raise FaceValError("--every-group and --group-by need a table of groups: add --groups FILE.")
     if threshold is not None and chosen_rule:
         raise FaceValError("Give a rule or a threshold of your own, not both.")
-    outputs = Outputs(export, report, save, [source, pairs, groups, test, model, preset])
+    if unit and unit.replace("-", "_") not in UNITS:
+        raise FaceValError(f"There is no unit '{unit}'. Choose from: {', '.join(UNITS)}.")
+    worded = _given(title=title, notes=notes, paper=paper and paper.lower())
+    ReportOptions(**worded)
+    outputs = Outputs(export, report, save, acknowledge, curve, errors, system, report_faces)
+    outputs.check([source, pairs, groups, test, model, preset])
 
     with progress_bar():
         reading = ModelOptions(model, device, not no_cache)
         project = workflow.project_of(source, reading, pairs, groups, group_by, keep_duplicates=keep_duplicates)
         if target or chosen_rule or threshold is not None:  # as in the window, these replace a project's own threshold
-            project = project.with_system(threshold=threshold)
+            project = project.with_system(threshold=None if threshold is None else _score(project, threshold, unit))
         target = choose_target(target or project.target, None, None)
         target = replace(target, every_group=True) if every_group else target
         project = replace(project, **_given(target=target, rule=chosen_rule, usage=usage, folds=folds))
+        project = replace(project, report=replace(project.report, **worded))
         project = project.with_system(test=workflow.as_edited(load(test, reading))) if test else project
         project = project.with_system(gate=fit_gate(project)) if gate else project
         result, tested = workflow.calibration_of(project)
         flagged = {
-            measures_view: measures,
             likelihood: ratios,
             groups_view: project.groups,
             identification: one_to_many,
         }
-        sections: list[Section] = [module.section(result) for module, wanted in flagged.items() if wanted]
+        own = text.own_unit(result.evaluation)
+        sections: list[Section] = [measures_view.section(result, own)] if measures else []
+        sections += [module.section(result) for module, wanted in flagged.items() if wanted]
         if folds is not None:
-            sections.append(validation.folds_section(result, folds))
+            sections.append(validation.folds_section(result, folds, own))
         if tested:
             sections.append(validation.other_set_section(tested))
         if usage:
             sections.append(risk.section(result, usage))
-    outputs.write(project, result)
+        setting = outputs.write(project, result)
 
     if as_json:
-        say_json(summary(result) | {key: value for section in sections for key, value in section.values.items()})
+        added = {key: value for section in sections for key, value in section.values.items()}
+        say_json(summary(result) | added | _given(setting=setting and asdict(setting)))
     else:
         describe(result)
         for section in sections:
             say()
             say_section(section)
-        outputs.announce()
+        if setting:
+            say(f"\n{setting}")
+    outputs.finish(as_json)
     if check and result.verdict != Verdict.MET:
         raise typer.Exit(NOT_MET)
+
+
+def _score(project: Project, threshold: float, unit: str | None) -> float:
+    """A threshold is typed in the source's own unit, unless that is cosine and another is named."""
+    if isinstance(data := project.system.data, Scores):
+        if unit:
+            raise FaceValError("--unit is for photos and embeddings. A table's threshold is in the table's own unit.")
+        return -threshold if data.distances else threshold
+    return UNITS[(unit or COSINE).replace("-", "_")].threshold(threshold)
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -20,7 +20,10 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cach
 PairsFile = Annotated[Path | None, Option(metavar="FILE", help="Compare only the pairs in this LFW pairs.txt.")]
 KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Count copies of a photo, which flatter FNMR.")]
 Save = Annotated[Path | None, Option(metavar="FILE", help="Write a project, as .faceval.")]
-Export = Annotated[Path | None, Option(metavar="FILE", help="Write the policy, as JSON.")]
+Export = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Write the policy: .json, .yaml, .toml, .env or .py.")
+]
+Acknowledge = Annotated[bool, Option("--acknowledge", help="Export even if the target FMR is missed or unsupported.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write the report, as PDF.")]
 PolicyFile = Annotated[Path, Argument(help="A policy that FaceVal exported.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

@@ -39,6 +39,7 @@ def rejection(
     fnmr: options.Fnmr = None,
     save: options.Save = None,
     export: options.Export = None,
+    acknowledge: options.Acknowledge = False,
     report: options.Report = None,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -51,7 +52,7 @@ def rejection(
         Request(method or (), ood, ratings, scores, True, seed),
         ModelOptions(model, device, not no_cache),
     )
-    outputs = Outputs(export, report, save, [photos, ratings, scores, model, preset])
+    (outputs := Outputs(export, report, save, acknowledge)).check([photos, ratings, scores, model, preset])
     with progress_bar():
         request.non_faces()  # a wrong folder should fail before the photos are read
         project = evaluate.project_of(photos, reading)
@@ -77,11 +78,11 @@ def rejection(
     if as_json:
         without = {"threshold": before.threshold, "far": before.far, "frr": before.frr}
         say_json(summary(result) | ranking.values | {"without_gate": without, "black_holes": listed})
-        return
-    say_section(ranking)
-    say()
-    describe(result)
-    say(f"\n{sections.cost(before, result)}")
-    lines = [f"{each['path']}: {each['people_matched']} people{', refused' * each['refused']}" for each in listed]
-    say_list("Black holes, which match unusually many people:", lines)
-    outputs.announce()
+    else:
+        say_section(ranking)
+        say()
+        describe(result)
+        say(f"\n{sections.cost(before, result)}")
+        lines = [f"{each['path']}: {each['people_matched']} people{', refused' * each['refused']}" for each in listed]
+        say_list("Black holes, which match unusually many people:", lines)
+    outputs.finish(as_json)

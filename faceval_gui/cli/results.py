@@ -1,47 +1,77 @@
 """Printing a calibration, and writing its files."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-from faceval_gui.cli.terminal import say, say_list, say_rows, say_skipped
+import typer
+
+from faceval_gui.cli.terminal import NOT_MET, say, say_list, say_rows, say_skipped
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import check_outputs
 from faceval_gui.core.words import number
 from faceval_gui.outputs import text
-from faceval_gui.outputs.policy import export_policy
-from faceval_gui.outputs.report import export_report
+from faceval_gui.outputs.policy import Unacknowledged, check_acknowledged, export_policy
+from faceval_gui.outputs.systems import Setting, system_setting
+from faceval_gui.outputs.tables import export_curve, export_errors
 from faceval_gui.sources.project import Project
 from faceval_gui.sources.projectfile import SUFFIX, is_project, save_project
 from faceval_gui.stats.calibration import Calibration
+from faceval_gui.workflows.report import export_report
 
 
+@dataclass
 class Outputs:
-    """Checked when it is made, so that a wrong name fails before a long run rather than after it."""
+    """The files that a run was asked for."""
 
-    def __init__(
-        self, policy: Path | None, report: Path | None, project: Path | None, inputs: Iterable[str | Path | None]
-    ) -> None:
-        self._policy, self._report, self._project = policy, report, project
-        self.wanted = [path for path in (policy, report, project) if path]
-        if project and not is_project(project):
-            raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{project}'.")
+    export: list[Path] | None = None
+    report: Path | None = None
+    save: Path | None = None
+    acknowledge: bool = False
+    curve: Path | None = None
+    errors: Path | None = None
+    system: str | None = None
+    faces: bool = False
+    _withheld: Unacknowledged | None = None
+
+    @property
+    def wanted(self) -> list[Path]:
+        return [path for path in (*(self.export or ()), self.report, self.save, self.curve, self.errors) if path]
+
+    def check(self, inputs: Iterable[str | Path | None]) -> None:
+        """So that a wrong name fails before a long run, rather than after it."""
+        if self.save and not is_project(self.save):
+            raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{self.save}'.")
         check_outputs(self.wanted, inputs)
 
-    def write(self, project: Project, calibration: Calibration) -> None:
-        if self._project:
-            save_project(project, self._project)
-        if self._report:
-            export_report(calibration, self._report)
-        if self._policy:
-            export_policy(calibration, self._policy)
+    def write(self, project: Project, calibration: Calibration) -> Setting | None:
+        """A threshold that needs acknowledging is withheld. The evidence for that is still written."""
+        setting = system_setting(calibration, self.system) if self.system else None
+        if self.save:
+            save_project(project, self.save)
+        if self.report:
+            export_report(calibration, self.report, project=project, faces=self.faces)
+        for path, write in ((self.curve, export_curve), (self.errors, export_errors)):
+            if path:
+                write(calibration, path)
+        try:
+            check_acknowledged(calibration, self.acknowledge or not (self.export or setting))
+        except Unacknowledged as error:
+            self._withheld, self.export, setting = error, None, None
+        for path in self.export or ():
+            export_policy(calibration, path, acknowledge=self.acknowledge, system=self.system)
+        return setting
 
-    def announce(self) -> None:
-        for path in self.wanted:
+    def finish(self, quietly: bool) -> None:
+        for path in () if quietly else self.wanted:
             say(f"Wrote {path}")
+        if self._withheld:
+            say(str(self._withheld), err=True)
+            raise typer.Exit(NOT_MET)
 
 
 def describe(calibration: Calibration) -> None:
-    evaluation = calibration.evaluation
+    evaluation, unit = calibration.evaluation, text.own_unit(calibration.evaluation)
     matches = f"{calibration.false_matches:,} of {calibration.impostor_pairs:,} impostor pairs"
     non_matches = f"{calibration.false_non_matches:,} of {calibration.genuine_pairs:,} genuine pairs"
     non_matches += ", plus failed captures" if calibration.fta else ""
@@ -53,13 +83,13 @@ def describe(calibration: Calibration) -> None:
             ("", ""),
             ("Scenario", f"{calibration.target.title}: {calibration.target}"),
             *[("", calibration.target.citation)] * bool(calibration.target.source),
-            ("Threshold", f"accept when {text.own_unit(evaluation).title} >= {number(calibration.threshold)}"),
+            ("Threshold", f"accept when {unit.title} {unit.plain_operator} {number(unit.of(calibration.threshold))}"),
             ("Set by", text.origin(calibration)),
             ("Strangers", f"{text.strangers(calibration)} ({matches})"),
             ("Genuine users", f"{text.genuine_users(calibration)} ({non_matches})"),
             ("Rates", ", ".join(f"{name} {value}" for name, value in text.rate_rows(calibration))),
             ("Bounds", text.bounds(calibration)),
-            ("Without a margin", text.without_margin(calibration)),
+            ("Without a margin", text.without_margin(calibration, unit)),
             ("", ""),
             (calibration.verdict.heading, calibration.sentence),
             *[("Note", text.SAMPLE_NOTE)] * evaluation.provenance.is_sample,

@@ -25,6 +25,13 @@ class Duplicate:
 
 
 @dataclass(frozen=True)
+class Timing:
+    photos: int
+    seconds: float
+    device: str
+
+
+@dataclass(frozen=True)
 class Provenance:
     name: str = "data"
     metric: str = "score"
@@ -35,6 +42,7 @@ class Provenance:
     is_sample: bool = False
     duplicates: tuple[Duplicate, ...] = ()  # left out
     edits: tuple[Applied, ...] = ()
+    timing: Timing | None = None  # of embedding, unless the cache did much of it
 
     @property
     def skipped_by_reason(self) -> dict[str, int]:

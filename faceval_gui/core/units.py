@@ -21,11 +21,19 @@ class Unit:
 
     def threshold(self, typed: float) -> float:
         """The similarity that a typed value means, without the last-digit error that 1 - 0.7 has."""
-        return round(float(self.score(typed)), 14) if self.is_distance else typed
+        return round(float(self.score(typed)), 14) if self.is_derived else float(self.score(typed))
+
+    @property
+    def is_derived(self) -> bool:
+        return self.is_distance and self.name in UNITS
 
     @property
     def operator(self) -> str:
         return "\u2264" if self.is_distance else "\u2265"
+
+    @property
+    def plain_operator(self) -> str:
+        return "<=" if self.is_distance else ">="
 
 
 def _root(value: Any) -> Any:
@@ -34,6 +42,7 @@ def _root(value: Any) -> Any:
 
 
 SCORE = Unit("score", "score")
+DISTANCE = Unit("distance", "distance", lambda s: 0.0 - s, lambda d: 0.0 - d, True)  # another system's own
 UNITS = {
     unit.name: unit
     for unit in (
@@ -47,4 +56,4 @@ UNITS = {
 
 def unit_for(metric: str, wanted: str = COSINE) -> Unit:
     """Another system's scores have no other unit."""
-    return UNITS[wanted] if metric == COSINE else SCORE
+    return UNITS[wanted] if metric == COSINE else DISTANCE if metric == DISTANCE.name else SCORE

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from faceval_gui.gui.commands import Commands
+from faceval_gui.gui.exports import Exports
 from faceval_gui.gui.state.derived import Derived
 from faceval_gui.gui.state.document import Document
 from faceval_gui.gui.state.lab import Lab
@@ -21,6 +22,7 @@ class Bench:
         self.opener = Opener(session)
         self.document = Document(session, self.opener, preferences)
         self.commands = Commands(session, self.opener, self.document, preferences, window)
+        self.exports = Exports(session, window)
         self.thumbnails = Thumbnails(session, preferences)
         self.lab = Lab(session)
         self.viewer = session.new_worker()  # reads whole photos

@@ -13,12 +13,8 @@ from faceval_gui.gui.state.opener import Opener
 from faceval_gui.gui.state.preferences import Preferences
 from faceval_gui.gui.state.session import Session
 from faceval_gui.gui.views.settings import SettingsDialog
-from faceval_gui.outputs.policy import export_policy
-from faceval_gui.outputs.report import export_report
-from faceval_gui.outputs.text import SAMPLE_NOTE
 from faceval_gui.sources.groups import attributes
 from faceval_gui.sources.projectfile import SUFFIX
-from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.load import SAMPLE
 
@@ -125,22 +121,6 @@ class Commands:
         if dialog.exec():
             self._use(dialog.options)
         dialog.deleteLater()
-
-    def export_policy(self) -> None:
-        if not (calibration := self._session.calibration):
-            return
-        doubts = [calibration.sentence] if calibration.verdict != Verdict.MET else []
-        doubts += [SAMPLE_NOTE] if calibration.evaluation.provenance.is_sample else []
-        if doubts and not prompts.confirmed(
-            self._parent, "Export this threshold?", "\n\n".join(doubts), "Export anyway"
-        ):
-            return
-        if path := prompts.file_to_save(self._parent, "Export the threshold", "policy.json"):
-            self._session.export(export_policy, path)
-
-    def export_report(self) -> None:
-        if path := prompts.file_to_save(self._parent, "Export the report", "report.pdf"):
-            self._session.export(export_report, path)
 
     def _use(self, options: ModelOptions) -> None:
         """Only what the user changed is remembered, and not what the command line set for this run."""

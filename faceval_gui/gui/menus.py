@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from faceval_gui.gui.bench import Bench
+from faceval_gui.gui.exports import FORMS
 from faceval_gui.gui.parts.widgets import literal
 from faceval_gui.gui.theme import THEMES
 from faceval_gui.gui.views import help as help_pages
@@ -51,8 +52,13 @@ class Menus(QObject):
         add("&Save project", commands.save, Keys.Save, lambda: bench.session.complete)
         add("Save project &as\u2026", commands.save_as, "Ctrl+Shift+S", lambda: bench.session.complete)
         menu.addSeparator()
-        add("Export &threshold\u2026", commands.export_policy, "Ctrl+E", lambda: bench.session.can_export)
-        add("Export &PDF\u2026", commands.export_report, Keys.Print, lambda: bench.session.can_export)
+        add("Export &threshold\u2026", bench.exports.policy, "Ctrl+E", lambda: bench.session.can_export)
+        add("Export &PDF\u2026", bench.exports.report, Keys.Print, lambda: bench.session.can_export)
+        more, exports = menu.addMenu("&Export more"), bench.exports
+        entries: dict[str, Callable[[], None]] = {words: partial(exports.policy, name) for words, name in FORMS.items()}
+        entries |= {"&Another system's own setting": exports.setting, "The &curve as CSV": exports.curve}
+        for words, command in (entries | {"The e&rrors as CSV, with names": exports.errors}).items():
+            self._add(more, f"{words}\u2026", command, when=lambda: bench.session.can_export)
         menu.addSeparator()
         add("Settin&gs\u2026", commands.settings, "Ctrl+,").setMenuRole(QAction.MenuRole.PreferencesRole)
         add("&Quit", window.close, "Ctrl+Q")

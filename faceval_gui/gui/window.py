@@ -17,6 +17,7 @@ from faceval_gui.gui.views.welcome import WelcomeView
 from faceval_gui.gui.workbench import Workbench
 from faceval_gui.workflows.embed import ModelOptions
 
+WRITING = "Writing\u2026"
 TITLE_BAR = QSize(8, 40)  # which a window's size leaves out
 
 
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         for signal in (bench.opener.started, bench.opener.worker.busy_changed, bench.session.scorer.busy_changed):
             signal.connect(self._hold_still)
         bench.document.changed.connect(self._show_title)
+        bench.session.exporter.busy_changed.connect(self._exporting)
         bench.session.exported.connect(self._exported)
         bench.preferences.changed.connect(self._restyle)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -97,6 +99,12 @@ class MainWindow(QMainWindow):
         if self.bench.session.is_open:
             self.setWindowTitle(f"{printable(self.bench.document.name).replace('[*]', '[*][*]')}[*] \u2013 FaceVal")
             self.setWindowModified(self.bench.document.unsaved)
+
+    def _exporting(self) -> None:
+        if self.bench.session.exporter.busy:
+            self.statusBar().showMessage(WRITING)
+        elif self.statusBar().currentMessage() == WRITING:
+            self.statusBar().clearMessage()
 
     def _exported(self, path: Path) -> None:
         self.statusBar().showMessage(printable(f"Wrote {path}"), 15_000)

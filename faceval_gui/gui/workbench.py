@@ -15,6 +15,7 @@ from faceval_gui.gui.views.errors import ErrorsView
 from faceval_gui.gui.views.gate import GateView
 from faceval_gui.gui.views.health import HealthView
 from faceval_gui.gui.views.live import LiveView
+from faceval_gui.gui.views.monitor import MonitorView
 from faceval_gui.gui.views.people import PeopleView
 from faceval_gui.gui.views.rule import RuleView
 from faceval_gui.gui.views.scenario import ScenarioView
@@ -30,9 +31,10 @@ VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "Health": (HealthView, "Are there duplicates or wrong labels in the data?"),
     "Gate": (GateView, "Which photos are not faces, or too poor to judge, and what does refusing them cost?"),
     "Live": (LiveView, "Does it let the right person in, in front of a camera?"),
+    "Monitor": (MonitorView, "Has new data moved away from the calibration's?"),
     "Compare": (tabs.CompareTab, "Is another system really better?"),
     "Groups": (tabs.GroupsTab, "Does the threshold treat every group alike?"),
-    "Yearly risk": (tabs.RiskTab, "How many strangers get in, and how many staff are locked out, in a year?"),
+    "Risk": (tabs.RiskTab, "How many strangers get in, and how many staff are locked out, in a year?"),
     "1:N": (tabs.search_tab, "What happens when a face is searched against a whole gallery?"),
     "New people": (tabs.ValidationTab, "Does the threshold hold on people who took no part in choosing it?"),
     "Measures": (tabs.measures_tab, "How sure is each figure?"),
@@ -52,8 +54,8 @@ class Workbench(QWidget):
             self.tabs.setTabToolTip(self.tabs.addTab(view, title), VIEWS[title][1])
         self.systems = SystemsView(bench, lambda: self.show_view("Health"))
         self.scenario, self.rule, self.verdict = ScenarioView(session), RuleView(session), VerdictCard(bench)
-        self.export_policy = button("Export threshold\u2026", bench.commands.export_policy)
-        self.export_report = button("Export PDF\u2026", bench.commands.export_report)
+        self.export_policy = button("Export threshold\u2026", bench.exports.policy)
+        self.export_report = button("Export PDF\u2026", bench.exports.report)
         column(choices := QWidget(), self.systems, column(None, self.scenario, self.rule), None, spacing=10)
         (scrolling := Scrolling(choices)).setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         exports = row(None, self.export_policy, self.export_report)

@@ -1,89 +1,80 @@
-"""The PDF report. Its content is passed to the template as data, so users' text is never read as markup."""
+"""Lays out the PDF report. Its content reaches the template as data, so users' text is never read as markup."""
 
+import base64
+import io
 import json
-from datetime import date
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from faceval_gui.core.files import RESOURCES, replacing
-from faceval_gui.core.version import VERSION
-from faceval_gui.core.words import counted, percent, printable
-from faceval_gui.outputs import curves, text
+from faceval_gui.outputs.charts import Chart
+from faceval_gui.outputs.sections import Section
 from faceval_gui.outputs.terms import TERMS
-from faceval_gui.stats.calibration import Calibration
+from faceval_gui.outputs.text import Rows
 
-FIGURE_INCHES = (6.7, 2.75)
+WIDE, HALF = (6.7, 2.55), (3.5, 2.7)  # inches
 
 
-def export_report(calibration: Calibration, path: str | Path) -> None:
-    """Write a PDF with the verdict, the rates and vector curves. It shows no faces and names no people."""
+@dataclass(frozen=True)
+class Chapter:
+    """Its parts are printed in this order, and the empty ones left out."""
+
+    title: str
+    lead: str = ""
+    facts: Rows = field(default_factory=list)
+    table: list[list[str]] = field(default_factory=list)
+    note: str = ""
+    items: list[str] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    faces: list[tuple[list[NDArray[np.uint8]], str]] = field(default_factory=list)
+    paired: bool = True  # two charts side by side
+
+    @classmethod
+    def of(cls, section: Section) -> "Chapter":
+        return cls(section.title, section.lead, table=section.table, note=section.note, charts=section.charts)
+
+
+def write_report(front: dict[str, Any], chapters: list[Chapter], path: Path) -> None:
     import typst
 
-    template = RESOURCES / "report.typ"
-    pdf = typst.compile(str(template), sys_inputs={"content": json.dumps(_content(calibration))})
-    with replacing(Path(path).expanduser()) as file:
+    from faceval_gui.outputs import fonts
+
+    def in_print(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: each if key == "svg" else in_print(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [in_print(each) for each in value]
+        return fonts.legible(value) if isinstance(value, str) else value
+
+    content = json.dumps(in_print(front | {"chapters": [_values(chapter) for chapter in chapters]}))
+    folders = [str(file.parent) for file in fonts.bundled()]
+    pdf = typst.compile(str(RESOURCES / "report.typ"), font_paths=folders, sys_inputs={"content": content})
+    with replacing(path) as file:
         file.write(pdf)
 
 
-def _content(calibration: Calibration) -> dict[str, Any]:
-    evaluation, target = calibration.evaluation, calibration.target
-    provenance = evaluation.provenance
-    return {
-        "source": printable(provenance.name),
-        "footer": f"FaceVal {VERSION}, {date.today().isoformat()}",
-        "note": text.SAMPLE_NOTE if provenance.is_sample else None,
-        "verdict": calibration.verdict.value,
-        "heading": calibration.verdict.heading,
-        "sentence": calibration.sentence,
-        "decision": [
-            ("Scenario", printable(f"{target.title}: {target}. {target.citation}")),
-            ("Rule", text.acceptance(evaluation, calibration.threshold, text.own_unit(evaluation))),
-            ("Set by", text.origin(calibration)),
-            ("On this data", f"{text.strangers(calibration)}. {text.genuine_users(calibration)}."),
-            ("Without a margin", text.without_margin(calibration)),
-        ],
-        "rates": [
-            ["", "Target", "Measured", "95% upper bound", "With failed captures"],
-            [
-                "Strangers accepted (FMR)",
-                "not set" if target.fmr is None else percent(target.fmr),
-                text.fmr(calibration),
-                percent(calibration.fmr_bound, up=True),
-                f"FAR {text.far(calibration)}",
-            ],
-            [
-                "Genuine tries rejected (FNMR)",
-                "not set" if target.fnmr is None else percent(target.fnmr),
-                text.fnmr(calibration),
-                percent(calibration.fnmr_bound, up=True),
-                f"FRR {text.frr(calibration)}",
-            ],
-        ],
-        "confusion": text.confusion(calibration),
-        "data": [(key, printable(value)) for key, value in text.data_rows(evaluation) + text.overall_rows(evaluation)],
-        "edits": [
-            each.anonymous + f" ({counted(each.photos, 'photo')})" * (each.photos > 1) for each in provenance.edits
-        ],
-        "pipeline": _pipeline(calibration),
-        "identities": evaluation.people is not None,
-        "figures": _figures(calibration),
-    }
-
-
-def _pipeline(calibration: Calibration) -> text.Rows:
-    if not (pipeline := calibration.evaluation.provenance.pipeline):
-        return []
-    return [
-        ("Network", printable(f"{pipeline.network}, weights {pipeline.weights_name}")),
-        ("Weights' SHA-256", pipeline.weights_sha256),
-        ("Face", f"{pipeline.detector}, from {pipeline.least_face_px} px; chosen by {pipeline.face_choice}"),
-        ("Crop", f"{pipeline.crop_px} px with a margin of {pipeline.crop_margin_px}; {pipeline.scaling}"),
-    ]
-
-
-def _figures(calibration: Calibration) -> list[dict[str, str]]:
+def _values(chapter: Chapter) -> dict[str, Any]:
     from faceval_gui.outputs.figures import svg
 
-    scene = curves.Scene(calibration.evaluation, calibration.target)
-    charts = [build(scene).marked(calibration) for build in (curves.roc, curves.error_rates, curves.distributions)]
-    return [{"title": each.title, "caption": TERMS[each.title], "svg": svg(each, FIGURE_INCHES)} for each in charts]
+    paired = chapter.paired and len(chapter.charts) > 1
+    charts = [
+        {"title": each.title, "caption": TERMS.get(each.title, ""), "svg": svg(each, HALF if paired else WIDE)}
+        for each in chapter.charts
+    ]
+    faces = [{"svg": _side_by_side(pictures), "caption": words} for pictures, words in chapter.faces]
+    return vars(chapter) | {"charts": charts, "faces": faces, "paired": paired}
+
+
+def _side_by_side(pictures: list[NDArray[np.uint8]]) -> str:
+    from PIL import Image
+
+    parts = []
+    for place, pixels in enumerate(pictures):
+        Image.fromarray(pixels).resize((160, 160)).save(file := io.BytesIO(), "JPEG", quality=88)
+        data = base64.b64encode(file.getvalue()).decode()
+        parts.append(f'<image x="{102 * place}" width="100" height="100" href="data:image/jpeg;base64,{data}"/>')
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 202 100">{"".join(parts)}</svg>'

@@ -3,15 +3,17 @@
 from dataclasses import asdict
 from typing import Any
 
+from faceval_gui.core.units import Unit
+from faceval_gui.outputs.text import own_unit
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evidence import CONFIDENCE
 from faceval_gui.stats.rates import Rates
 
 
-def rate_values(rates: Rates) -> dict[str, Any]:
+def rate_values(rates: Rates, unit: Unit) -> dict[str, Any]:
     counts = "genuine_pairs", "impostor_pairs", "false_matches", "false_non_matches", "true_matches", "true_non_matches"
-    return {
-        name: getattr(rates, name) for name in ("threshold", *counts, "fmr", "fnmr", "fta", "genuine_fta", "far", "frr")
+    return {"threshold": unit.of(rates.threshold)} | {
+        name: getattr(rates, name) for name in (*counts, "fmr", "fnmr", "fta", "genuine_fta", "far", "frr")
     }
 
 
@@ -25,7 +27,7 @@ def measured(calibration: Calibration) -> dict[str, Any]:
         "auc": evaluation.auc,
         "eer": evaluation.eer,
     }
-    values |= rate_values(calibration)
+    values |= rate_values(calibration, own_unit(evaluation))
     for name in ("fmr_bound", "fnmr_bound", "fmr_interval", "fnmr_interval", "accuracy", "precision", "recall", "f1"):
         values[name] = getattr(calibration, name)
     values["confidence"] = CONFIDENCE
@@ -39,11 +41,17 @@ def decision(calibration: Calibration) -> dict[str, Any]:
     """The threshold, what it applies to, and how it stands against its target."""
     provenance, target = calibration.evaluation.provenance, calibration.target
     return {
-        "threshold": calibration.threshold,
+        "threshold": (unit := own_unit(calibration.evaluation)).of(calibration.threshold),
         "metric": provenance.metric,
-        "operator": ">=",
+        "operator": unit.plain_operator,
         "pipeline": provenance.pipeline and asdict(provenance.pipeline),
-        "target": {"preset": target.name, "fmr": target.fmr, "fnmr": target.fnmr, "every_group": target.every_group},
+        "target": {
+            "preset": target.name,
+            "title": target.title,
+            "fmr": target.fmr,
+            "fnmr": target.fnmr,
+            "every_group": target.every_group,
+        },
         "rule": calibration.rule and {"name": calibration.rule.name, **calibration.rule.settings},
         "verdict": calibration.verdict.value,
         "explanation": calibration.sentence,
@@ -60,7 +68,11 @@ def summary(calibration: Calibration) -> dict[str, Any]:
         **decision(calibration),
         **measured(calibration),
         "more_needed": calibration.more_needed,
-        "observed_rate": {"threshold": observed.threshold, "fmr": observed.fmr, "fnmr": observed.fnmr},
+        "observed_rate": {
+            "threshold": own_unit(calibration.evaluation).of(observed.threshold),
+            "fmr": observed.fmr,
+            "fnmr": observed.fnmr,
+        },
         "edits": [each.values | asdict(each.edit) for each in provenance.edits],
         "duplicates": [asdict(each) for each in provenance.duplicates],
         "skipped": [asdict(file) for file in provenance.skipped],

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from faceval_gui.core.units import SCORE, Unit, unit_for
+from faceval_gui.core.units import COSINE, Unit, unit_for
 from faceval_gui.core.words import counted, number, one_in, percent
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
@@ -44,8 +44,8 @@ def own_unit(evaluation: Evaluation) -> Unit:
 
 def threshold(evaluation: Evaluation, value: float, unit: Unit) -> str:
     """In any unit, with enough digits that typing it back accepts the very same pairs."""
-    if not unit.is_distance:
-        return number(value)
+    if not unit.is_derived:
+        return number(unit.of(value))
     exact = float(unit.of(value))
     near = (round(exact + step * 10.0**-decimals, decimals) for decimals in range(6, 15) for step in (0, -1, 1))
     alike = (each for each in near if evaluation.comparisons.decide_alike(value, unit.threshold(each)))
@@ -124,7 +124,7 @@ def origin(calibration: Calibration) -> str:
     return f"{rule}, with a margin for new people" if rule.name in ("fmr", "fnmr") else f"{rule}, on this data"
 
 
-def without_margin(calibration: Calibration, unit: Unit = SCORE) -> str:
+def without_margin(calibration: Calibration, unit: Unit) -> str:
     value = threshold(calibration.evaluation, (observed := calibration.observed).threshold, unit)
     return f"{value} gives FMR {fmr(observed)} and FNMR {fnmr(observed)} on this data, but no promise"
 
@@ -135,6 +135,9 @@ def data_rows(evaluation: Evaluation) -> Rows:
     if evaluation.people and provenance.photos:
         rows.append(("Faces", f"{provenance.photos:,}, from {counted(evaluation.people, 'person', 'people')}"))
     rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
+    if provenance.metric != COSINE:
+        way = "distances: a lower" if own_unit(evaluation).is_distance else "similarities: a higher"
+        rows.append(("Scores", f"read as {way} one is more alike"))
     if (evaluation.people or 0) > 20 and (share := evaluation.guarantee.largest_share) >= 0.2:
         rows.append(("Uneven", f"one person has {share:.0%} of the genuine pairs; the bounds allow for that"))
     if provenance.duplicates:

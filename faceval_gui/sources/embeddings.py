@@ -15,7 +15,7 @@ from faceval_gui.core.errors import FaceValError, explained
 from faceval_gui.core.face import FACE
 from faceval_gui.core.files import replacing
 from faceval_gui.core.pipeline import Pipeline
-from faceval_gui.core.provenance import Provenance, Skipped
+from faceval_gui.core.provenance import Provenance, Skipped, Timing
 from faceval_gui.sources import archives
 
 FORMAT_VERSION = 1
@@ -47,6 +47,7 @@ class Embeddings:
         self.identities = self._per_row("identities", identities)
         self.paths = None if paths is None else self._per_row("paths", paths)
         self.details = dict(details or {})
+        self.timing: Timing | None = None
         unnamed = self.identities == ""
         if unnamed.any():
             raise FaceValError(f"Row {unnamed.argmax()} of {name} (counting from 0) has no identity.")
@@ -66,7 +67,9 @@ class Embeddings:
         several: tuple[str, ...] = ()
         if self.paths is not None and "faces" in self.details:
             several = tuple(self.paths[self.details["faces"] > 1].tolist())
-        return Provenance(self.name, "cosine_similarity", self.pipeline, len(self), self.skipped, several)
+        return Provenance(
+            self.name, "cosine_similarity", self.pipeline, len(self), self.skipped, several, timing=self.timing
+        )
 
     @cached_property
     def names(self) -> NDArray[np.str_]:
@@ -104,6 +107,7 @@ class Embeddings:
         about = {
             "version": FORMAT_VERSION,
             "pipeline": self.pipeline and asdict(self.pipeline),
+            "timing": self.timing and asdict(self.timing),
             "skipped": [asdict(file) for file in self.skipped],
         }
         arrays = {"faceval": json.dumps(about).encode(), "embeddings": self.vectors, "identities": self.identities}
@@ -129,6 +133,7 @@ class Embeddings:
             if about and about["version"] > FORMAT_VERSION:
                 raise FaceValError(f"{name} was written by a newer FaceVal. Upgrade to open it.")
             pipeline = Pipeline(**about["pipeline"]) if about and about["pipeline"] else None
+            timing = Timing(**about["timing"]) if about and about.get("timing") else None
             skipped = [Skipped(**file) for file in about["skipped"]] if about else []
         vectors, identities = _plain(arrays, "embeddings", name), _plain(arrays, "identities", name)
         paths = _plain(arrays, "paths", name) if "paths" in arrays else None
@@ -138,7 +143,9 @@ class Embeddings:
             for key, array in given.items()
             if (array.shape, array.dtype) == ((*vectors.shape[:1], *DETAILS[key].shape), DETAILS[key].base)
         }
-        return cls(vectors, identities, paths, pipeline=pipeline, skipped=skipped, details=details, name=name)
+        faces = cls(vectors, identities, paths, pipeline=pipeline, skipped=skipped, details=details, name=name)
+        faces.timing = timing
+        return faces
 
     def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
         with explained(f"read the {what} in {self.name} as text", ValueError, TypeError):

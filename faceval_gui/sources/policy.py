@@ -10,6 +10,8 @@ from faceval_gui.core.errors import FaceValError, explained
 from faceval_gui.core.files import read_text
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.policy_format import FORMAT, FORMAT_VERSION, checksum
+from faceval_gui.core.units import unit_for
+from faceval_gui.stats.drift import Mean, Profile, Rate
 from faceval_gui.stats.policy import Policy, Search
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.verdict import Verdict
@@ -37,12 +39,19 @@ def load_policy(path: str | Path) -> Policy:
 
 def _policy(values: dict[str, Any]) -> Policy:
     usual = values["quality"] and {name: np.array(each, float) for name, each in values["quality"].items()}
+    unit, baseline = unit_for(values["metric"]), values["baseline"]
+    means = {name: Mean(**each) for name, each in baseline["means"].items()}
+    rates = {name: Rate(**each) for name, each in baseline["rates"].items()}
+    threshold = float(unit.score(values["threshold"]))
+    if any((unit.score(each["score"]) >= threshold) != (each["decision"] == "accept") for each in values["examples"]):
+        raise ValueError("its threshold disagrees with its own examples")
     return Policy(
-        float(values["threshold"]),
+        threshold,
         values["metric"],
         Verdict(values["verdict"]),
         values["pipeline"] and Pipeline(**values["pipeline"]),
         values["gate"] and Gate.from_values(values["gate"]),
-        tuple(Search(**each) for each in values["searches"]),
+        tuple(Search(**each | {"threshold": unit.score(each["threshold"])}) for each in values["searches"]),
         usual,
+        Profile(means, rates, baseline["quantiles"]),
     )

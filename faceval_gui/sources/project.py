@@ -40,6 +40,19 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class ReportOptions:
+    title: str = ""
+    notes: str = ""
+    paper: str = "a4"
+
+    def __post_init__(self) -> None:
+        if self.paper not in ("a4", "letter"):
+            raise FaceValError(f"The paper must be a4 or letter; it is '{self.paper}'.")
+        if len(self.title) > 200 or len(self.notes) > 20_000:
+            raise FaceValError("A report's title may have 200 letters, and its notes 20,000.")
+
+
+@dataclass(frozen=True)
 class System:
     """Thresholds and the test set belong to a system, since each has its own scale."""
 
@@ -78,6 +91,7 @@ class Project:
     unit: str = COSINE
     usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
     folds: int = 5
+    report: ReportOptions = ReportOptions()
 
     def __post_init__(self) -> None:
         if not 0 <= self.active < len(self.systems):

@@ -19,7 +19,7 @@ from faceval_gui.sources import archives
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import GroupTable
 from faceval_gui.sources.pairs import PairList, Photo
-from faceval_gui.sources.project import Data, Marker, Project, System
+from faceval_gui.sources.project import Data, Marker, Project, ReportOptions, System
 from faceval_gui.sources.sample import load_sample
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.rejection.gate import Gate
@@ -34,7 +34,7 @@ FORMAT_VERSION = 1
 
 @dataclass
 class _Data:
-    kind: Literal["embeddings", "scores", "sample"]
+    kind: Literal["embeddings", "scores", "distances", "sample"]
     name: str
 
 
@@ -69,6 +69,7 @@ class _Choices:
     unit: str
     usage: Usage
     folds: int
+    report: ReportOptions
 
 
 @dataclass
@@ -143,7 +144,7 @@ def _system_record(system: System, path: Path) -> _System:
         kind: Any = {Embeddings: "embeddings", Scores: "scores"}.get(type(data), "sample")
         if not isinstance(data, Embeddings | Scores) and not data.provenance.is_sample:
             raise FaceValError("A project is saved from embeddings or scores, and not from a finished evaluation.")
-        return _Data(kind, System(data).name)
+        return _Data("distances" if isinstance(data, Scores) and data.distances else kind, System(data).name)
 
     absolute = relative = None
     if system.photos:
@@ -167,7 +168,7 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
             return Embeddings.from_arrays(arrays, about.name)
         skipped = _checked(list[Skipped], json.loads(arrays["skipped"].item()))
         scores = Scores(genuine=arrays["genuine"], impostor=arrays["impostor"], name=about.name, skipped=skipped)
-        scores.labels = arrays.get("labels")
+        scores.labels, scores.distances = arrays.get("labels"), about.kind == "distances"  # stored negated
         return scores
 
     photos = Path(record.photos) if record.photos else None

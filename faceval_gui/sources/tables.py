@@ -49,7 +49,7 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
         (above, separator)
         for above, line in enumerate(text[:HEADER_WITHIN].split("\n"))
         for separator in "\t;|,"
-        if separator in line and is_header(set(map(_name, line.split(separator))))
+        if (separator in line or separator == "\t") and is_header(set(map(_name, line.split(separator))))
     )
     if not (header := next(headers, None)):
         raise FaceValError(f"{path} needs a header row that names {wanted}")

@@ -30,6 +30,7 @@ class Calibration(Rates):
     verdict: Verdict
     sentence: str
     more_needed: int | None
+    fmr_holds: bool  # the data shows that the target FMR is kept, or there is none
 
     @property
     def stand_in(self) -> bool:
@@ -79,6 +80,7 @@ def calibrated(evaluation: "Evaluation", target: Target, choice: Rule | float) -
         fmr_interval=overall.interval,
         fnmr_interval=non_matches.interval,
         observed=observed,
+        fmr_holds=case.fmr_holds,
         **vars(case.judge()),
     )
 

@@ -18,6 +18,17 @@ def auc(comparisons: Comparisons) -> float:
     return 1 - comparisons.impostor_wins() / (2 * comparisons.genuine_pairs * comparisons.impostor_pairs)
 
 
+def runs_backwards(comparisons: Comparisons, area: float | None = None) -> bool:
+    """Whether the AUC, which may be given as `area`, is below 0.5 by more than chance explains (Mann and Whitney)."""
+    area, genuine, impostor = (
+        auc(comparisons) if area is None else area,
+        comparisons.genuine_pairs,
+        comparisons.impostor_pairs,
+    )
+    spread = math.sqrt((genuine + impostor + 1) / (12 * genuine * impostor))
+    return area < 0.5 - 3 * spread or (area == 0 and genuine * impostor > 4)
+
+
 def eer(comparisons: Comparisons) -> float:
     """Where the ROC curve crosses FMR = FNMR. Ties make a straight stretch of it; separable scores give 0."""
     scores = comparisons.genuine_scores

@@ -1,5 +1,6 @@
 """An evaluation of one system on one set of pairs."""
 
+import hashlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -87,6 +88,13 @@ class Evaluation:
     @cached_property
     def distributions(self) -> curves.Distributions:
         return curves.distributions(self.comparisons)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A SHA-256 of the counts, the genuine scores and the highest impostor scores. It gives none of them back."""
+        counts = np.array([self.genuine_pairs, self.impostor_pairs, self.people or 0], "<i8")
+        scores = np.append(self.comparisons.genuine_scores, self.comparisons.tail_scores[-1000:]).astype("<f8")
+        return hashlib.sha256(counts.tobytes() + scores.tobytes()).hexdigest()
 
     @cached_property
     def guarantee(self) -> Guarantee:

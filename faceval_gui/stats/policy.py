@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from faceval_gui.core.pipeline import Pipeline
+from faceval_gui.core.units import Unit, unit_for
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.comparisons import Floats
+from faceval_gui.stats.drift import Profile, profile
 from faceval_gui.stats.rejection import Faces, Model, quality
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.verdict import Verdict
@@ -35,13 +37,21 @@ class Policy:
     gate: Gate | None = None
     searches: tuple[Search, ...] = ()
     usual: Model | None = field(default=None, repr=False)
+    baseline: Profile = field(default_factory=Profile, repr=False)
+
+    @property
+    def unit(self) -> Unit:
+        """Of the system's own scores. Here, as everywhere inside, a higher score is more alike."""
+        return unit_for(self.metric)
 
     @classmethod
     def of(cls, calibration: Calibration) -> "Policy":
         evaluation = calibration.evaluation
         provenance, usual = evaluation.provenance, evaluation.looks and quality.fit_usual(evaluation.looks)
         about = provenance.metric, calibration.verdict, provenance.pipeline, evaluation.gate
-        return cls(calibration.threshold, *about, _searches(calibration), usual)
+        return cls(
+            calibration.threshold, *about, _searches(calibration), usual, profile(evaluation, calibration.threshold)
+        )
 
     def search(self, gallery: int) -> Search:
         """A stranger gets a chance against each enrolled person, so each chance must be that much smaller."""

@@ -85,6 +85,8 @@ class TestSet:
         if test.verdict == Verdict.NOT_MET and calibration.verdict != Verdict.NOT_MET:
             sentence = f"It failed on a separate test set. {test.sentence}"
             calibration = replace(calibration, verdict=test.verdict, sentence=sentence, more_needed=None)
+        if target.fmr and test.evaluation.guarantee.false_matches(test.threshold).above(target.fmr):
+            calibration = replace(calibration, fmr_holds=False)
         return Validation(test, self.shared_people, calibration)
 
 

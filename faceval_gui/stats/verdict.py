@@ -56,6 +56,10 @@ class Case:
         found = doubts.get(self.aimed_at or "") or self._fmr_miss() or self._fnmr_miss()
         return found or doubts["fmr"] or doubts["fnmr"] or self._met()
 
+    @property
+    def fmr_holds(self) -> bool:
+        return not (self.unchecked or self._fmr_miss() or self._fmr_doubt())
+
     def _fmr_miss(self) -> Judgement | None:
         if not ((goal := self.target.fmr) and (view := self.matches.above(goal))):
             return None

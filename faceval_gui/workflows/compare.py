@@ -41,7 +41,7 @@ def compare(
     """Is system `a` better than system `b`, at the FMR of a `preset` or at `fmr`?
 
     Photos are matched by path, and scores by row. What only one system could score is left out of both. The edits of
-    a project apply to both.
+    a project apply to both, and its gate to neither.
     """
     if not (target := choose_target(preset, fmr, None).fmr):
         raise FaceValError("Systems are compared at a target FMR, and this scenario sets none.")

@@ -1,6 +1,7 @@
 """A folder of photos to embeddings."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,8 +14,9 @@ import numpy as np
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.face import FACE, Failure, Outcome
 from faceval_gui.core.progress import Progress
-from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.provenance import Skipped, Timing
 from faceval_gui.core.threads import cores, in_order
+from faceval_gui.core.words import counted
 from faceval_gui.sources.embeddings import DETAILS, Embeddings
 from faceval_gui.sources.folders import PhotoFolder, identity, list_photos, read_photo
 from faceval_gui.vision.cache import Cache
@@ -76,6 +78,7 @@ def embed_folder(
         )
 
     progress.report("Reading faces", 0, len(faces), "photos")
+    started = time.perf_counter()
     with closing(_Run(folder, weights, options, progress)) as run:
         for batch in run.batches():
             for path, outcome in batch:
@@ -88,6 +91,8 @@ def embed_folder(
             if on_partial:
                 on_partial(so_far)
     result = so_far()
+    if run.device and run.embedded >= 0.95 * len(faces):
+        result.timing = Timing(len(faces), time.perf_counter() - started, run.device)
     if not paths:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in result.provenance.skipped_by_reason.items())
         raise FaceValError(f"No photo in {folder.root} gave a face ({reasons}).")
@@ -104,6 +109,7 @@ class _Run:
         self._pool = ThreadPoolExecutor(self._threads, "faceval-embed")
         self._embedder: Embedder | None = None
         self._loading = threading.Lock()
+        self.embedded, self.device = 0, ""
 
     def batches(self) -> Iterator[list[tuple[str, Outcome]]]:
         """In the folder's order."""
@@ -146,4 +152,7 @@ class _Run:
                 from faceval_gui.vision.embedder import Embedder
 
                 self._embedder = Embedder(self._weights.path, self._device, cores() // self._threads)
+                kind = self._embedder.device.type
+                self.device = f"CPU, {counted(cores(), 'core')}" if kind == "cpu" else kind.upper()
+            self.embedded += len(contents)
         return self._embedder.embed(contents, self._progress)

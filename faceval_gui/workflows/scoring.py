@@ -6,11 +6,13 @@ import numpy as np
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.provenance import Provenance
+from faceval_gui.core.units import DISTANCE, SCORE
 from faceval_gui.sources.pairs import PairList
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.allpairs import AllPairs
 from faceval_gui.stats.blocks import make_unit, pair_scores
 from faceval_gui.stats.comparisons import Comparisons, Ints, Pairs, require_both_kinds
+from faceval_gui.stats.curves import runs_backwards
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.folds import fold_accuracies
 from faceval_gui.workflows.roster import Roster
@@ -113,12 +115,15 @@ def of_scores(scores: Scores) -> Evaluation:
     attempts = sum(map(len, given))
     fta = (attempts - len(genuine) - len(impostor)) / attempts
     genuine_fta = 1 - len(genuine) / len(scores.genuine)
-    evaluation = Evaluation(comparisons, Provenance(scores.name, skipped=scores.skipped), fta, genuine_fta=genuine_fta)
-    # Below 0.5 by more than chance explains (Mann and Whitney's test), the scores run the wrong way.
-    spread = np.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))
-    if evaluation.auc < 0.5 - 3 * spread or (evaluation.auc == 0 and len(genuine) * len(impostor) > 4):
+    evaluation = Evaluation(
+        comparisons,
+        Provenance(scores.name, (DISTANCE if scores.distances else SCORE).name, skipped=scores.skipped),
+        fta,
+        genuine_fta=genuine_fta,
+    )
+    if runs_backwards(comparisons, evaluation.auc):
         raise FaceValError(
-            f"In {scores.name}, different people score higher than the same person (AUC {evaluation.auc:.3f}). "
-            "If these are distances, negate them; otherwise the labels are swapped: 1 must mean the same person."
+            f"In {scores.name}, different people are more alike than the same person (AUC {evaluation.auc:.3f}). "
+            "Either the two kinds are swapped, or `distances` is set the wrong way."
         )
     return evaluation

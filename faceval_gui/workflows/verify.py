@@ -47,8 +47,9 @@ class Verifier:
 
     def decide(self, score: float) -> Decision:
         """For a score that you worked out yourself, in the policy's metric. No gate is applied."""
+        unit, threshold = self.policy.unit, self.policy.threshold
         return Decision(
-            "accept" if float(score) >= self.policy.threshold else "reject", float(score), self.policy.threshold
+            "accept" if unit.score(float(score)) >= threshold else "reject", float(score), unit.of(threshold)
         )
 
     def verify(self, first: Photo, second: Photo) -> Decision:

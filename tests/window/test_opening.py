@@ -63,7 +63,7 @@ def test_from_a_folder_to_a_dragged_exported_threshold(launch, photos, weights, 
     policy = json.loads((tmp_path / "policy.json").read_text())
     assert policy["threshold"] == float(ui.curves.bar.field.text()) == pytest.approx(0.6, abs=0.02)
     assert policy["measured"]["frr"] == fv.evaluate(photos, model=weights).at(policy["threshold"]).frr
-    assert asked[1][1] == policy["explanation"]
+    assert asked[1][1].startswith(policy["explanation"]) and policy["acknowledged"]
     assert ui.curves.bar.field.text() in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     ui.click(ui.panel.systems.health)
     assert cells(ui.panel.view("Health").table) == [["a/broken.jpg: not a photo in a known format"]]

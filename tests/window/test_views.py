@@ -111,8 +111,8 @@ def test_each_tab_shows_what_the_api_gives(launch, faces, tmp_path, answer):
     assert all(painted(plot, GENUINE) > 20 for plot in ui.view("1:N").content.plots)
     assert len(ui.view("New people").section.values["cross_validation"]["folds"]) == 5
 
-    ui.view("Yearly risk").gallery.setValue(50)
-    risk = ui.view("Yearly risk").section.values["yearly_risk"]
+    ui.view("Risk").gallery.setValue(50)
+    risk = ui.view("Risk").section.values["yearly_risk"]
     assert risk["false_accepts_bound"] == fv.yearly_risk(calibration, fv.Usage(gallery=50)).false_accepts_bound
 
     answer(data_file=tmp_path / "b.npz", file_to_open=tmp_path / "g.csv", choice="site", confirmed=True)

@@ -105,6 +105,10 @@ class ChartPlot(pg.PlotWidget):  # type: ignore[misc]
         if not before or (before.x.span, before.y.span) != (chart.x.span, chart.y.span):
             self.reset_zoom()
 
+    def close(self) -> None:
+        self.chart = None  # so that a change of theme does not draw on a scene that is gone
+        super().close()
+
     def reset_zoom(self) -> None:
         if self.chart:
             x, y = (

@@ -61,7 +61,7 @@ class CurvesView(QWidget):
         """After the verdict, which is wanted first."""
         if self._session.complete and self._session.calibration:
             evaluation = self._session.evaluation
-            self.bands.want(evaluation, lambda: (evaluation.once(intervals).band, rate_bands(evaluation)))
+            self.bands.want(evaluation, lambda: (evaluation.once(intervals).band, evaluation.once(rate_bands)))
 
     def _draw(self) -> None:
         session, pinned = self._session, self.markers.pinned

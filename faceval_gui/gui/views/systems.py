@@ -63,7 +63,9 @@ class SystemsView(QWidget):
     def _show_facts(self) -> None:
         evaluation = self._bench.session.evaluation
         rows = dict(text.data_rows(evaluation))
-        lines = [f"{key}: {rows[key]}" for key in ("Faces", "Pairs", "Gate", "Failure to acquire") if key in rows]
+        lines = [
+            f"{key}: {rows[key]}" for key in ("Faces", "Pairs", "Scores", "Gate", "Failure to acquire") if key in rows
+        ]
         lines.append(", ".join(f"{key} {value}" for key, value in text.overall_rows(evaluation)))
         self.facts.setText("\n".join(lines))
         self._show_health()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.units import SCORE, UNITS
+from faceval_gui.core.units import UNITS
 from faceval_gui.core.words import number, rounded
 from faceval_gui.gui.parts.widgets import button, chooser, explain, field, label, row, typed_number
 from faceval_gui.gui.state.session import Session
@@ -53,9 +53,9 @@ class ThresholdBar(QWidget):
 
     def _show_choices(self) -> None:
         unit = self._session.unit
-        self.units.setVisible(unit is not SCORE)
+        self.units.setVisible(unit.name in UNITS)
         self.units.setCurrentIndex(self.units.findData(self._session.project.unit))
-        self._accept.setText("score " * (unit is SCORE) + unit.operator)
+        self._accept.setText(f"{unit.title} " * (unit.name not in UNITS) + unit.operator)
         self.reset.setEnabled(self._session.project.system.threshold is not None)
         self._show_rates()
 

@@ -21,7 +21,7 @@ def section(found: Comparison) -> Section:
     if gap := found.fnmr_difference:
         rates = [seen(rate or 0) for rate in (found.fnmr_a, found.fnmr_b)]
         table.append([f"FNMR at FMR {percent(found.fmr)}", *rates, f"{gap.low:+.2%} to {gap.high:+.2%} (95%)"])
-    note = f"Both scored the same {a.genuine_pairs:,} genuine and {a.impostor_pairs:,} impostor pairs. "
+    note = f"Both scored the same {a.genuine_pairs:,} genuine and {a.impostor_pairs:,} impostor pairs, with no gate. "
     note += "The tests allow for shared people." if a.people else "The tests treat the pairs as independent."
     if any(found.left_out):
         note += " Left out of both: {:,} that B did not score, and {:,} that A did not.".format(*found.left_out)

@@ -9,6 +9,7 @@ from faceval_gui.outputs import charts
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, MARKER, Chart, Series
 from faceval_gui.outputs.sections import Section
+from faceval_gui.outputs.text import own_unit
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.likelihood import likelihood_ratios
 
@@ -31,7 +32,7 @@ def section(calibration: Calibration) -> Section:
     values = {
         name.lower(): {
             "cllr": fit.cllr,
-            "scores": fit.map.scores.tolist(),
+            "scores": own_unit(evaluation).of(fit.map.scores).tolist(),
             "log_ratios": fit.map.log_ratios.tolist(),
             "reliability": {"stated": fit.stated.tolist(), "actual": fit.actual.tolist()},
         }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.units import SCORE, Unit
+from faceval_gui.core.units import Unit
 from faceval_gui.core.words import number, one_in, rounded
 from faceval_gui.outputs import text
 from faceval_gui.outputs.axes import Axis
@@ -14,7 +14,7 @@ from faceval_gui.stats.extrapolation import Extrapolation, extrapolate
 from faceval_gui.stats.intervals import intervals
 
 
-def section(calibration: Calibration, unit: Unit = SCORE) -> Section:
+def section(calibration: Calibration, unit: Unit) -> Section:
     evaluation = calibration.evaluation
     found, beta = evaluation.once(intervals), calibration.rule.beta if calibration.rule else 1
     (_, auc), (_, eer), *_ = text.overall_rows(evaluation)
@@ -58,7 +58,7 @@ def section(calibration: Calibration, unit: Unit = SCORE) -> Section:
         guess = float(tail.threshold(goal)) if tail.least_fmr <= goal < min(resolved, tail.share) else None
         if guess is not None and evaluation.at(evaluation.snap(guess)).fmr > goal:
             guess = None  # the data already contradicts it
-        extrapolation = vars(tail) | {"threshold_at_target": guess}
+        extrapolation = vars(tail) | {"threshold_at_target": guess and text.own_unit(evaluation).of(guess)}
         if guess is not None:
             lead += f" Extrapolating, {one_in(goal)} might take about {unit.of(guess):.3g}: a guess, and no promise."
     note = (

@@ -1,6 +1,6 @@
 """The threshold on people who took no part in choosing it."""
 
-from faceval_gui.core.units import SCORE, Unit
+from faceval_gui.core.units import Unit
 from faceval_gui.core.words import counted
 from faceval_gui.outputs import text
 from faceval_gui.outputs.sections import Section
@@ -10,9 +10,9 @@ from faceval_gui.stats.rates import Rates
 from faceval_gui.stats.validation import Validation, cross_validate
 
 
-def folds_section(calibration: Calibration, folds: int, unit: Unit = SCORE) -> Section:
+def folds_section(calibration: Calibration, folds: int, unit: Unit) -> Section:
     found = cross_validate(calibration, folds)
-    pooled = found.pooled
+    pooled, own = found.pooled, text.own_unit(calibration.evaluation)
 
     def row(name: str, threshold: str, rates: Rates) -> list[str]:
         return [
@@ -27,7 +27,7 @@ def folds_section(calibration: Calibration, folds: int, unit: Unit = SCORE) -> S
     for place, fold in enumerate(found.folds, 1):
         threshold = text.threshold(calibration.evaluation, fold.held_out.threshold, unit)
         table.append(row(str(place), threshold, fold.held_out))
-    values = {"folds": [rate_values(fold.held_out) for fold in found.folds], "pooled": rate_values(pooled)}
+    values = {"folds": [rate_values(fold.held_out, own) for fold in found.folds], "pooled": rate_values(pooled, own)}
     return Section(
         "Cross-validation",
         f"Among people left out of the choice, FMR was {text.fmr(pooled)} and FNMR {text.fnmr(pooled)}.",

@@ -1,5 +1,8 @@
 """Quality in terms that a person can act on, and a 1-10 rating learnt from the user's own."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit, log_expit
 
@@ -18,6 +21,15 @@ MEASURES = {
     "doubtful": (1.0, "the detector doubts that this is a face: uncover it"),
 }
 COMPARISONS = ("smaller", "more blurred", "darker", "brighter", "more turned", "more tilted", "harder to detect")
+READABLE: dict[str, tuple[str, Callable[[float], float]]] = {  # each measure turned back into its own terms
+    "small": ("Face size, pixels", lambda value: math.exp(-value)),
+    "blurred": ("Sharpness", lambda value: math.exp(-value)),
+    "dark": ("Brightness", lambda value: math.exp(-value)),
+    "bright": ("Room left below white", lambda value: math.exp(-value)),
+    "turned": ("Head turn, eye widths", float),
+    "tilted": ("Head tilt, degrees", math.degrees),
+    "doubtful": ("Detector's doubt", math.exp),
+}
 LOOKS = ("box", "landmarks", "confidence", "sharpness", "brightness")  # all that the measures need of a face
 # The worst of each measure that is good enough to enrol: 56 pixels, and so on.
 GOOD_ENOUGH = np.array([-np.log(56), -np.log(0.04), -np.log(0.15), -np.log(0.12), 0.35, 0.35, np.log(0.05)])

@@ -1,0 +1,54 @@
+"""A deployed system's log of scores, with labels and timestamps where it has them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.sources.scores import labels
+from faceval_gui.sources.tables import numbers, read_table, refuse
+from faceval_gui.stats.comparisons import Floats
+
+if TYPE_CHECKING:
+    import polars as pl
+
+TIME_COLUMNS = ("timestamp", "datetime", "date", "time")
+
+
+@dataclass(frozen=True)
+class Log:
+    scores: Floats  # NaN for a failed capture
+    genuine: NDArray[np.bool_] | None
+    days: NDArray[np.datetime64] | None
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Log":
+        genuine = None if self.genuine is None else self.genuine[rows]
+        return Log(self.scores[rows], genuine, None if self.days is None else self.days[rows])
+
+
+def read_log(path: Path) -> Log:
+    table = read_table(path, lambda names: "score" in names, "a 'score' column, such as: timestamp,score")
+    time = next((name for name in TIME_COLUMNS if name in table.names), None)
+    rows = table.rows("score", *["label"] * ("label" in table.names), *filter(None, [time]))
+    scores = numbers(rows, "score", path)
+    if np.isnan(scores).all():
+        raise FaceValError(f"{path} has no scores.")
+    labelled = "label" in table.names and (rows["label"] != "").any()
+    return Log(scores, labels(rows, path) if labelled else None, _days(rows, time, path) if time else None)
+
+
+def _days(rows: "pl.DataFrame", column: str, path: Path) -> NDArray[np.datetime64]:
+    """The day as it was written, whatever its time zone. 03/04/2026 could be March or April, and is refused."""
+    import polars as pl
+
+    text = pl.col(column)
+    written = (
+        text.str.extract(r"^(\d{4}[-/]\d\d?[-/]\d\d?)").str.replace_all("/", "-").str.to_date("%Y-%m-%d", strict=False)
+    )
+    seconds = text.str.extract(r"^(\d{10})(?:\d{3})?(?:[.,]\d+)?$").cast(pl.Int64)
+    rows = rows.with_columns(day=pl.coalesce(written, pl.from_epoch(seconds).dt.date()))
+    refuse(rows, pl.col("day").is_null(), column, path, "Write it year first, as 2026-03-04 09:30, or as Unix time.")
+    return rows["day"].to_numpy()
