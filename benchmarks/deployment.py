@@ -16,6 +16,8 @@ from faceval_gui.stats.policy import Policy
 
 HARMS = {
     "blurred": lambda photo: photo.filter(ImageFilter.GaussianBlur(1.7)),
+    "more blurred": lambda photo: photo.filter(ImageFilter.GaussianBlur(2.1)),
+    "more darkened": lambda photo: ImageEnhance.Brightness(photo).enhance(0.135),
     "darkened": lambda photo: ImageEnhance.Brightness(photo).enhance(0.17),
 }
 

@@ -26,6 +26,11 @@ def frames_of(path):
         yield from frames
 
 
+def ever_accepted(embeddings, scores, threshold):
+    rule = Steady()
+    return any(rule.add(each, scores[at : at + 1], threshold).person is not None for at, each in enumerate(embeddings))
+
+
 def strangers(clips, faces, evaluation):
     """Every photo of the data set is an enrolled stranger to each clip, who stays for the whole of it."""
     for fmr in (1e-2, 1e-3, 1e-4):
@@ -34,12 +39,7 @@ def strangers(clips, faces, evaluation):
             scores = faces.vectors @ embeddings.T
             once.append((scores >= threshold).mean())
             any_frame.append((reached := (scores >= threshold).any(1)).mean())
-            accepted = 0
-            for own in scores[reached]:
-                rule = Steady()
-                outcomes = (rule.add(each, own[at : at + 1], threshold) for at, each in enumerate(embeddings))
-                accepted += any(outcome.person is not None for outcome in outcomes)
-            steady.append(accepted / len(scores))
+            steady.append(sum(ever_accepted(embeddings, own, threshold) for own in scores[reached]) / len(scores))
         rates = f"one frame {np.mean(once):.4%}, any frame {np.mean(any_frame):.4%}, the rule {np.mean(steady):.4%}"
         print(f"Strangers accepted at the threshold for FMR {fmr:g}: {rates}")
         check("the rule's rate, less one frame's", np.mean(steady) - np.mean(once), most=0)
@@ -69,6 +69,11 @@ def main():
     embedder = fv.Verifier(policy, model=args.weights).embedder
     clips = [np.array([each.face["embedding"] for each in Eyes(embedder).see(frames_of(video))]) for video in videos]
     strangers(clips, faces, evaluation)
+    wrong = 0
+    for enrolled in clips[0]:
+        for clip, expected in zip(clips[1:], [True] + [False] * len(args.others), strict=True):
+            wrong += ever_accepted(clip, clip @ enrolled, policy.threshold) != expected
+    check(f"wrong decisions, enrolling each of the {len(clips[0])} frames alone", wrong, most=0)
 
     detector, network = MTCNN(margin=32), InceptionResnetV1().eval()
     network.load_state_dict(torch.load(args.weights, weights_only=True), strict=False)

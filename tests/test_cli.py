@@ -38,7 +38,7 @@ def test_photos_to_a_policy_and_a_report(faceval, photos, weights, tmp_path):
     for part in ("Not enough data", str(saved["threshold"]), "none in 54", "ROC curve"):
         assert part in words
     assert "secret-name" not in words + policy.read_text()
-    assert [len(page.images) for page in pages] == [0, 0]  # the curves are vectors
+    assert not any(page.images for page in pages)  # the curves are vectors
 
     direct = json.loads(faceval("evaluate", photos, "--model", weights, "--json")[1])
     assert direct == result

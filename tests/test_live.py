@@ -32,7 +32,7 @@ ONE, OTHER = np.eye(2)
 @pytest.fixture(scope="module")
 def policy(crowd_project, tmp_path_factory):
     fv.export_policy(
-        fv.evaluate(crowd_project).calibrate(fmr=0.2, threshold=0.75), path := tmp_path_factory.mktemp("p") / "p.json"
+        fv.evaluate(crowd_project).calibrate(fmr=0.2, threshold=0.7), path := tmp_path_factory.mktemp("p") / "p.json"
     )
     return path
 
@@ -56,11 +56,21 @@ def outcomes(*runs):
 
 def test_the_rule_is_steady_and_forgets_at_a_change_of_face():
     assert outcomes((ONE, 0.5, WINDOW))[-2:] == [None, 0]
-    assert outcomes((ONE, 0.9, 20), (ONE, 0.4, 3), (ONE, 0.9, 1))[WINDOW:] == [0] * 16
+    assert outcomes((ONE, 0.9, 20), (ONE, 0.4, 3), (ONE, 0.9, 1))[WINDOW:] == [0] * 9
     assert outcomes((ONE, 0.9, 20), (ONE, 0.4, 4))[-1] is None
     assert outcomes((ONE, 0.9, 20), (OTHER, 0.9, 1))[-1] is None
     assert outcomes((ONE, [0.9, 0.1], 20), (ONE, [0.6, 0.9], 1))[-1] is None
     assert set(outcomes((ONE, 0.4, 30), (ONE, 0.9, 50))) == {None}  # waiting for a lucky spell does not pay
+    alike = np.array([0.7, 0.71])
+    assert outcomes((ONE, 0.9, 20), (alike, 0.9, 1))[-1] is None
+    assert set(outcomes((ONE, 0.4, 30), (alike, 0.9, 50))) == {None}
+
+
+def test_refused_frames_count_against_a_face():
+    (rule := Steady()).add(ONE, np.ones(1), 0.5)
+    for _ in range(30):
+        rule.refuse()
+    assert not [each for _ in range(50) if (each := rule.add(ONE, np.ones(1), 0.5)).person is not None]
 
 
 @given(st.lists(st.booleans(), max_size=60))
@@ -104,12 +114,12 @@ def test_a_frame_gives_the_embedding_that_its_file_gives(portraits, crowd_projec
 def test_the_command_accepts_the_enrolled_and_nobody_else(faceval, policy, enrol, weights, tmp_path):
     folder, ann, stranger = enrol
     clips = {
-        "ann": (shots(12, (ann, 150, 1)), ["Ann"]),
-        "stranger": (shots(12, (stranger, 150, 1)), []),
+        "ann": (shots(20, (ann, 150, 1)), ["Ann"]),
+        "stranger": (shots(20, (stranger, 150, 1)), []),
         "one lucky frame": (shots(6, (stranger, 150, 1)) + shots(1, (ann, 155, 1)) + shots(6, (stranger, 150, 1)), []),
-        "coming and going": ((shots(5, (ann, 150, 1)) + shots(1)) * 3, []),
-        "side by side": (shots(12, (ann, 95, 0.8), (stranger, 215, 0.8)), []),
-        "behind a stranger": (shots(12, (stranger, 150, 1.3), (ann, 275, 0.45)), []),
+        "coming and going": ((shots(12, (ann, 150, 1)) + shots(1)) * 2, []),
+        "side by side": (shots(20, (ann, 95, 0.8), (stranger, 215, 0.8)), []),
+        "behind a stranger": (shots(20, (stranger, 150, 1.3), (ann, 275, 0.45)), []),
     }
     for name, (pictures, expected) in clips.items():
         video = write_video(tmp_path / f"{name}.avi", pictures)
@@ -122,13 +132,13 @@ def test_the_command_accepts_the_enrolled_and_nobody_else(faceval, policy, enrol
 def test_the_gate_applies_to_frames_and_to_enrolment(crowd_project, enrol, weights, tmp_path):
     gate = fv.fit_gate(crowd_project)
     policy = Policy.of(fv.evaluate(crowd_project, gate=gate).calibrate(threshold=0.5))
-    video = write_video(tmp_path / "ann.avi", shots(10, (enrol[1], 150, 1)))
+    video = write_video(tmp_path / "ann.avi", shots(20, (enrol[1], 150, 1)))
     door = fv.Door(replace(policy, gate=replace(gate, limit=99)), enrol[0], model=weights)
     assert door.watch(video).accepted == ["Ann"]
-    object.__setattr__(door._verifier.policy.gate, "limit", 0)
-    assert door.watch(video).states == {"accept": 0, "reject": 0, "cannot_judge": 10}
+    object.__setattr__(door.policy.gate, "limit", 0)
+    assert door.watch(video).states == {"accept": 0, "reject": 0, "cannot_judge": 20}
     with pytest.raises(fv.FaceValError, match=r"Nobody in .* could be enrolled"):
-        fv.Door(door._verifier.policy, enrol[0], model=weights)
+        fv.Door(door.policy, enrol[0], model=weights)
 
 
 def test_only_the_newest_frame_is_given(portraits, tmp_path, monkeypatch):

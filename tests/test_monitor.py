@@ -1,11 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
 import faceval_gui as fv
+from faceval_gui.stats.drift import Check
 from faceval_gui.stats.policy import Policy
 from tests.support.data import crowd
 
@@ -59,7 +61,18 @@ def test_a_quiet_past_does_not_hide_a_bad_last_day(faceval, policy, sign, tmp_pa
     log(path, 2, 300, share=0.6, label=False, days=("2026-03-21", 1), sign=sign)
     code, out, _ = faceval("monitor", policy, path)
     assert (code, "the accept rate has fallen since 2026-03-21" in out, "recalibrate" in out) == (3, True, True)
+    log(path, 3, 1, label=False, days=("1970-01-01", 1), sign=sign)
     assert len(fv.monitor(policy, path).periods) == 21
+
+
+def test_outages_and_missing_scores_alert(policy, sign, tmp_path):
+    nobody = fv.monitor(policy, log(tmp_path / "a.csv", 1, share=0, label=False, impostor=0.09, sign=sign))
+    assert "nobody_accepted" in [check.name for check in nobody.alerts]
+    for scored in (0, 50):
+        (tmp_path / "b.csv").write_text("id,score\n" + f"1,{0.7 * sign}\n" * scored + "2,\n,\n" * 50)
+        assert fv.monitor(policy, tmp_path / "b.csv").checks[0] == Check("failed_captures", 0, 50 / (50 + scored), True)
+    with pytest.raises(fv.FaceValError, match="run the other way"):
+        fv.monitor(policy, log(tmp_path / "c.csv", 1, sign=-sign))
 
 
 def test_an_ambiguous_date_is_refused(policy, tmp_path):
@@ -88,5 +101,12 @@ def test_photos_with_or_without_labels(crowd_project, weights, tmp_path):
         Image.open(photo).filter(ImageFilter.GaussianBlur(2)).save(tmp_path / "blurred" / photo.name)
     same, blurred = (fv.monitor(policy, tmp_path / name, model=weights) for name in ("same", "blurred"))
     assert (same.drift, same.labelled, "blurred" in [check.name for check in blurred.alerts]) == (False, False, True)
+    (tmp_path / "black").mkdir()
+    for number in range(10):
+        Image.new("RGB", (40, 40 + number)).save(tmp_path / f"black/{number}.png")
+    assert fv.monitor(policy, tmp_path / "black", model=weights).drift
+    few = tuple(fv.Edit("exclude_person", each.name) for each in sorted(root.iterdir())[2:])
+    with pytest.raises(fv.FaceValError, match="photos of 2 people"):
+        fv.monitor(policy, replace(crowd_project, edits=few))
     with pytest.raises(fv.FaceValError, match="does not come from the model"):
         fv.monitor(policy, fv.Embeddings(*crowd([3] * 9)))

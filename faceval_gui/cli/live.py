@@ -38,6 +38,8 @@ def live(
 
     with progress_bar():
         door = workflow.Door(policy, enrol, claim=claim, model=model, device=device, cache=not no_cache)
+    for caveat in text.caveats(door.policy):
+        say(f"Note: {caveat}", err=True)
     run = door.watch(video, seconds, tell)
     if as_json:
         search = {"threshold": run.search.threshold, "threshold_supported": run.search.supported}

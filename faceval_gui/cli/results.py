@@ -42,6 +42,8 @@ class Outputs:
         """So that a wrong name fails before a long run, rather than after it."""
         if self.save and not is_project(self.save):
             raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{self.save}'.")
+        if wrong := [path for path in self.export or () if path.suffix.lower() in (".pdf", ".csv")]:
+            raise FaceValError(f"--export writes a policy, and not {wrong[0]}. Use --report, --curve or --errors.")
         check_outputs(self.wanted, inputs)
 
     def write(self, project: Project, calibration: Calibration) -> Setting | None:
@@ -58,7 +60,7 @@ class Outputs:
             check_acknowledged(calibration, self.acknowledge or not (self.export or setting))
         except Unacknowledged as error:
             self._withheld, self.export, setting = error, None, None
-        for path in self.export or ():
+        for path in sorted(self.export or (), key=lambda path: path.suffix != ".py"):  # it alone may be refused
             export_policy(calibration, path, acknowledge=self.acknowledge, system=self.system)
         return setting
 

@@ -9,6 +9,7 @@ import typer
 from faceval_gui.cli import options
 from faceval_gui.cli.terminal import REJECTED, progress_bar, say, say_json
 from faceval_gui.core.words import number
+from faceval_gui.outputs import text
 from faceval_gui.workflows.verify import Verifier
 
 
@@ -23,7 +24,9 @@ def verify(
 ) -> None:
     """Say whether two photos show one person. Exit with 0 to accept, and 1 to reject or refuse. Nothing is cached."""
     with progress_bar():
-        found = Verifier(policy, model=model, device=device).verify(first, second)
+        found = (verifier := Verifier(policy, model=model, device=device)).verify(first, second)
+    for caveat in text.caveats(verifier.policy):
+        say(f"Note: {caveat}", err=True)
     if as_json:
         say_json(asdict(found))
     elif found.score is None:

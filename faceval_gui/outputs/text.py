@@ -7,7 +7,7 @@ from faceval_gui.core.words import counted, number, one_in, percent
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.evidence import Interval
-from faceval_gui.stats.policy import Search
+from faceval_gui.stats.policy import Policy, Search
 from faceval_gui.stats.rates import Rates
 
 Rows = list[tuple[str, str]]
@@ -15,6 +15,11 @@ Rows = list[tuple[str, str]]
 SAMPLE_NOTE = "This is sample data. Calibrate on your own photos before you deploy a threshold."
 STATES = {"accept": "Accepted", "reject": "Rejected", "cannot_judge": "Cannot judge"}
 NO_SPOOF_CHECK = "Spoofing is not tested for: a photo or a screen showing an enrolled person is accepted."
+
+
+def caveats(policy: Policy) -> list[str]:
+    unproven = "This policy's data did not show that it keeps to its target for strangers."
+    return [unproven] * policy.acknowledged + ["This policy was calibrated on the sample."] * policy.from_sample
 
 
 def live_notes(search: Search | None, unlike: Sequence[str]) -> list[str]:

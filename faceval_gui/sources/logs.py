@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from faceval_gui.core.errors import FaceValError
 from faceval_gui.sources.scores import labels
 from faceval_gui.sources.tables import numbers, read_table, refuse
 from faceval_gui.stats.comparisons import Floats
@@ -15,7 +14,8 @@ from faceval_gui.stats.comparisons import Floats
 if TYPE_CHECKING:
     import polars as pl
 
-TIME_COLUMNS = ("timestamp", "datetime", "date", "time")
+TIME_COLUMNS = ("timestamp", "datetime", "created_at", "date", "time")
+SCORE_COLUMNS = ("score", "similarity", "distance")
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ class Log:
 
 
 def read_log(path: Path) -> Log:
-    table = read_table(path, lambda names: "score" in names, "a 'score' column, such as: timestamp,score")
+    table = read_table(
+        path, lambda names: not names.isdisjoint(SCORE_COLUMNS), "a 'score' column, such as: timestamp,score"
+    )
     time = next((name for name in TIME_COLUMNS if name in table.names), None)
-    rows = table.rows("score", *["label"] * ("label" in table.names), *filter(None, [time]))
-    scores = numbers(rows, "score", path)
-    if np.isnan(scores).all():
-        raise FaceValError(f"{path} has no scores.")
+    score = next(name for name in SCORE_COLUMNS if name in table.names)
+    rows = table.rows(score, *["label"] * ("label" in table.names), *filter(None, [time]), keep_partial=True)
+    scores = numbers(rows, score, path)
     labelled = "label" in table.names and (rows["label"] != "").any()
     return Log(scores, labels(rows, path) if labelled else None, _days(rows, time, path) if time else None)
 

@@ -22,7 +22,7 @@ LIMIT_MB = 50
 def load_policy(path: str | Path) -> Policy:
     """Its layout and encoding may have changed since it was exported, but none of its values."""
     path = Path(path).expanduser()
-    with explained(f"read {path} as a policy", ValueError, RecursionError):
+    with explained(f"read {path} as a policy, which must be the JSON form", ValueError, RecursionError):
         values = json.loads(read_text(path, LIMIT_MB))
     if not isinstance(values, dict) or values.get("format") != FORMAT:
         raise FaceValError(f"{path} is not a FaceVal policy. Export one with: faceval evaluate SOURCE --export FILE")
@@ -54,4 +54,6 @@ def _policy(values: dict[str, Any]) -> Policy:
         tuple(Search(**each | {"threshold": unit.score(each["threshold"])}) for each in values["searches"]),
         usual,
         Profile(means, rates, baseline["quantiles"]),
+        values["acknowledged"],
+        values["from_sample"],
     )

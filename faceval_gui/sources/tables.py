@@ -25,8 +25,11 @@ class Table:
     cells: "pl.DataFrame"
     first_line: int
 
-    def rows(self, *names: str) -> "pl.DataFrame":
-        """These columns as trimmed text, and last each row's "#" line number. Rows blank in all of them are dropped."""
+    def rows(self, *names: str, keep_partial: bool = False) -> "pl.DataFrame":
+        """These columns as trimmed text, and last each row's "#" line number.
+
+        Rows blank in all of them are dropped or, with `keep_partial`, only those that are blank throughout.
+        """
         import polars as pl
 
         for name in names:
@@ -37,6 +40,8 @@ class Table:
         columns = [pl.nth(self.names.index(name)).fill_null("").str.strip_chars() for name in names]
         lines = pl.int_range(self.first_line, self.first_line + len(self.cells)).alias("#")
         chosen = self.cells.select(*(column.alias(name) for column, name in zip(columns, names, strict=True)), lines)
+        if keep_partial:
+            return chosen.filter(self.cells.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series())
         return chosen.filter(pl.any_horizontal(pl.nth(range(len(names))) != ""))
 
 

@@ -12,10 +12,11 @@ from faceval_gui.stats.evidence import Evidence, Trials
 from faceval_gui.stats.guarantee import evened_pair_weights
 from faceval_gui.stats.rejection import Model, quality
 
-LEVEL = 0.001  # of each check. There are up to twelve, and up to twice that with timestamps.
+LEVEL = 0.001  # of each check. There are up to a dozen, and up to twice that with timestamps.
 LEAST_SHIFT = 0.2  # standard deviations: less does not matter, however sure it is
 LEAST_GAP = 0.05  # between two distributions' cumulative shares, or two accept rates
 LEAST_UNITS = 5  # people, or else photos or scores
+OUTAGE_ATTEMPTS = 100
 SHARES = np.linspace(0, 1, 201)
 
 
@@ -163,6 +164,12 @@ def mixture_check(before: Profile, scores: Floats) -> Check:
         1 / len(scores) + share**2 / before.means["genuine"].units + (1 - share) ** 2 / before.means["impostor"].units
     )
     return Check("scores", None, gap, gap > max(LEAST_GAP, math.sqrt(-math.log(LEVEL / 2) / 2 * variance)))
+
+
+def outage_check(before: Profile, accepted: np.ndarray) -> Check:
+    """A log in which no more are accepted than strangers alone would be fits a mix, and is still no working door."""
+    rate = float(accepted.mean())
+    return Check("nobody_accepted", None, rate, len(accepted) >= OUTAGE_ATTEMPTS and rate <= before.rates["fmr"].high)
 
 
 def accept_check(earlier: np.ndarray, latest: np.ndarray) -> Check:

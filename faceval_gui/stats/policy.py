@@ -38,6 +38,8 @@ class Policy:
     searches: tuple[Search, ...] = ()
     usual: Model | None = field(default=None, repr=False)
     baseline: Profile = field(default_factory=Profile, repr=False)
+    acknowledged: bool = False  # its target FMR is missed or unsupported
+    from_sample: bool = False
 
     @property
     def unit(self) -> Unit:
@@ -49,9 +51,11 @@ class Policy:
         evaluation = calibration.evaluation
         provenance, usual = evaluation.provenance, evaluation.looks and quality.fit_usual(evaluation.looks)
         about = provenance.metric, calibration.verdict, provenance.pipeline, evaluation.gate
-        return cls(
-            calibration.threshold, *about, _searches(calibration), usual, profile(evaluation, calibration.threshold)
+        baseline, caveats = (
+            profile(evaluation, calibration.threshold),
+            (not calibration.fmr_holds, provenance.is_sample),
         )
+        return cls(calibration.threshold, *about, _searches(calibration), usual, baseline, *caveats)
 
     def search(self, gallery: int) -> Search:
         """A stranger gets a chance against each enrolled person, so each chance must be that much smaller."""
@@ -74,11 +78,14 @@ class Policy:
 
 def _searches(calibration: Calibration) -> tuple[Search, ...]:
     """Each keeps the chance of matching anyone at all within the target, or else within the threshold's own bound."""
-    guarantee, searches = calibration.evaluation.guarantee, []
-    allowed = max(calibration.target.fmr or 0, calibration.fmr_bound)
+    evaluation, searches = calibration.evaluation, []
+    groups = evaluation.groups.members.values() if evaluation.groups and calibration.target.every_group else ()
+    guarantees = [each.guarantee for each in (evaluation, *groups)]
     for gallery in GALLERIES:
-        threshold = max(calibration.threshold, guarantee.threshold_for_fmr(allowed / gallery))
-        searches.append(Search(gallery, threshold, guarantee.false_matches(threshold).upper() <= allowed / gallery))
-        if not searches[-1].supported:
+        allowed = max(calibration.target.fmr or 0, calibration.fmr_bound) / gallery
+        threshold = max(calibration.threshold, *(each.threshold_for_fmr(allowed) for each in guarantees))
+        supported = all(each.false_matches(threshold).upper() <= allowed for each in guarantees)
+        searches.append(Search(gallery, threshold, supported))
+        if not supported:
             break
     return tuple(searches)

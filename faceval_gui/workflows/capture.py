@@ -12,12 +12,12 @@ from faceval_gui.sources.feed import Frame
 from faceval_gui.stats.comparisons import Floats
 from faceval_gui.stats.policy import Policy
 from faceval_gui.stats.rejection import quality
-from faceval_gui.stats.steady import SAME_FACE
 from faceval_gui.workflows.live import Sight
 from faceval_gui.workflows.verify import refusals
 
 TO_ENROL, TO_KEEP = 5, 8
 ENROL_GAP, KEEP_GAP = 0.25, 0.7  # seconds between photos
+SAME_PERSON = 0.6  # the least similarity to one of the earlier photos
 TOO_ALIKE = 0.93  # for a data set, where like photos would flatter FNMR
 
 
@@ -44,7 +44,7 @@ class Capture:
         ):
             return advice[0].upper() + advice[1:]
         scores = np.array(self.vectors).reshape(-1, len(face["embedding"])) @ face["embedding"]
-        if len(scores) and scores.max() < SAME_FACE:
+        if len(scores) and scores.max() < SAME_PERSON:
             return f"This does not look like the earlier photos of {self.name}"
         if self.folder and len(scores) and scores.max() > TOO_ALIKE:
             return "Turn your head a little, or change your expression"

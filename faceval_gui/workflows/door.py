@@ -56,6 +56,7 @@ class Door:
         cache: bool = True,
     ) -> None:
         self._verifier = verifier = Verifier(policy, model=model, device=device)
+        self.policy = verifier.policy
         options = ModelOptions(verifier.weights.path, device, cache)
         self._templates, self._skipped = _enrolled(verifier.policy, existing(enrol), options)
         if claim is not None:
@@ -71,7 +72,7 @@ class Door:
     ) -> Run:
         """Every frame of a video file, or the newest frames of a camera or a stream, until `seconds` or Ctrl+C."""
         video = source if isinstance(source, VideoSource) else VideoSource.parse(source)
-        judge, eyes = Judge(self._verifier.policy, self._templates), Eyes(self._verifier.embedder)
+        judge, eyes = Judge(self.policy, self._templates), Eyes(self._verifier.embedder)
         run = Run(judge.search, list(self._templates), self._skipped)
         if not video.is_file:
             video.ask_permission()

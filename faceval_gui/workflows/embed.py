@@ -58,7 +58,11 @@ def embed(
 
 
 def embed_folder(
-    folder: PhotoFolder, options: ModelOptions, progress: Progress, on_partial: OnPartial | None = None
+    folder: PhotoFolder,
+    options: ModelOptions,
+    progress: Progress,
+    on_partial: OnPartial | None = None,
+    may_be_empty: bool = False,
 ) -> Embeddings:
     weights = find_weights(options.model, progress)
     faces = np.empty(len(folder.paths), FACE)
@@ -93,7 +97,7 @@ def embed_folder(
     result = so_far()
     if run.device and run.embedded >= 0.95 * len(faces):
         result.timing = Timing(len(faces), time.perf_counter() - started, run.device)
-    if not paths:
+    if not (paths or may_be_empty):
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in result.provenance.skipped_by_reason.items())
         raise FaceValError(f"No photo in {folder.root} gave a face ({reasons}).")
     return result

@@ -17,7 +17,7 @@ from faceval_gui.sources.video import Pixels
 from faceval_gui.stats.blocks import make_unit
 from faceval_gui.stats.comparisons import Floats
 from faceval_gui.stats.policy import Policy, Search
-from faceval_gui.stats.steady import Steady
+from faceval_gui.stats.steady import WINDOW, Steady
 from faceval_gui.vision.weights import find_weights, weights_for
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.verify import refusals
@@ -100,7 +100,7 @@ class Judge:
     def read(self, sight: Sight) -> Reading:
         if sight.face is not None:
             self._recent.append(sight.face)
-        full = len(self._recent) == FRAMES_TO_COMPARE
+        full = len(self._recent) >= WINDOW  # so that the warning is there by the first acceptance
         unlike = tuple(self._policy.differences(np.array(self._recent, FACE))) if full else ()
         return replace(self._decide(sight), search=self.search, unlike=unlike)
 
@@ -113,6 +113,7 @@ class Judge:
         if (face := sight.face) is None or sight.crowded:
             return self.interrupted("Several faces: one at a time, please" if sight.crowded else "No face")
         if reason := refusals(self._policy, np.array([face]))[0]:
+            self._steady.refuse()
             return Reading("cannot_judge", reason[0].upper() + reason[1:])
         if not self._names:
             return Reading("cannot_judge", "Nobody is enrolled yet")

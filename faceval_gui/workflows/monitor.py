@@ -18,9 +18,11 @@ from faceval_gui.sources.projectfile import is_project
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats import drift
 from faceval_gui.stats.comparisons import Comparisons, Pairs
+from faceval_gui.stats.curves import runs_backwards
 from faceval_gui.stats.drift import Check, Drift, Period, Profile, Rate
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.policy import Policy
+from faceval_gui.stats.rejection.gate import IMPORTED
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
 from faceval_gui.workflows.evaluate import as_edited, evaluated
 from faceval_gui.workflows.load import SAMPLE, Source, existing, load
@@ -47,7 +49,7 @@ def monitor(
             if (path := existing(source)).is_dir():
                 folder = list_photos(path, Progress.current(), loose=True)
                 options = ModelOptions(Verifier(policy, model=model).weights.path, device, cache)
-                return _of_faces(policy, embed_folder(folder, options, Progress.current()))
+                return _of_faces(policy, embed_folder(folder, options, Progress.current(), may_be_empty=True))
             if not (is_project(path) or path.suffix.lower() == ".npz"):
                 return _of_log(policy, read_log(path), path.name)
         data = as_edited(load(source, ModelOptions(model, device, cache)))
@@ -63,9 +65,16 @@ def _of_faces(policy: Policy, faces: Embeddings) -> Drift:
     ours, theirs = (each and each.fingerprint for each in (policy.pipeline, faces.pipeline))
     if ours != theirs or policy.metric != faces.provenance.metric:
         raise FaceValError(f"{faces.name} does not come from the model and settings that the policy was calibrated on.")
+    if policy.gate and policy.gate.method == IMPORTED:
+        raise FaceValError("This policy's gate uses imported scores, which FaceVal cannot work out for new photos.")
     roster = edited(faces)
     sizes = roster.blocks.sizes
     if len(sizes) > 1 and sizes.max() > 1:
+        if len(sizes) < drift.LEAST_UNITS:
+            raise FaceValError(
+                f"{faces.name} has photos of {len(sizes)} people, and it takes {drift.LEAST_UNITS} to tell drift from "
+                "chance. To check just the photos' quality, put them in one folder with no subfolders."
+            )
         with suppress(FaceValError):  # the gate or the duplicates may leave no pairs, and the rest can still be checked
             return _of_evaluation(policy, evaluated(Project((System(faces, gate=policy.gate),))))
     if len(faces) + len(faces.skipped) < drift.LEAST_UNITS:
@@ -94,10 +103,11 @@ def _of_log(policy: Policy, log: Log, name: str) -> Drift:
     periods = []
     if log.days is not None:
         days = (log.days.max() - log.days).astype(int)
-        length = next(each for each in (1, 7, 30, 365, days.max() + 1) if days.max() < each * MOST_PERIODS)
-        ago, accepted = days // length, log.scores >= policy.threshold
+        reach = int(np.quantile(days, 0.99, method="higher"))  # a stray date must not stretch the periods
+        length = next(each for each in (1, 7, 30, 365, reach + 1) if reach < each * MOST_PERIODS)
+        ago, accepted = np.minimum(days, reach) // length, log.scores >= policy.threshold
         for back in np.unique(ago)[::-1]:
-            periods.append(_period(policy, log[ago == back]))
+            periods.append(_period(policy, log[(ago == back) & (days <= reach)]))
         # The last period may have only just begun.
         latest = ago <= np.sort(ago)[min(len(ago) - 1, 5 * LEAST_SCORES)]
         if (~latest).sum() >= LEAST_SCORES:
@@ -119,9 +129,11 @@ def _log_checks(policy: Policy, log: Log) -> tuple[list[Check], Profile]:
     scored = ~np.isnan(log.scores)
     scores, failed = log.scores[scored], 1 - float(scored.mean())
     if log.genuine is not None and (genuine := log.genuine[scored]).any() and not genuine.all():
-        now = drift.profile(
-            Evaluation(Comparisons(Pairs(scores[genuine]), Pairs(scores[~genuine])), fta=failed), policy.threshold
-        )
+        if runs_backwards(comparisons := Comparisons(Pairs(scores[genuine]), Pairs(scores[~genuine]))):
+            raise FaceValError(
+                f"This log's scores run the other way from the policy's, whose unit is {policy.unit.title}."
+            )
+        now = drift.profile(Evaluation(comparisons, fta=failed), policy.threshold)
         return drift.checks(policy.baseline, now), now
     now = Profile(rates={"failed_captures": Rate.counted(failed, len(scored))})
     if not len(scores):
@@ -133,7 +145,8 @@ def _log_checks(policy: Policy, log: Log) -> tuple[list[Check], Profile]:
         now.rates[rate] = Rate.counted(
             float(np.mean((scores >= policy.threshold) == (kind == "impostor"))), len(scores)
         )
-    return [*drift.checks(policy.baseline, now), drift.mixture_check(policy.baseline, scores)], now
+    outage = [drift.outage_check(policy.baseline, scores >= policy.threshold)] * (log.genuine is None)
+    return [*drift.checks(policy.baseline, now), drift.mixture_check(policy.baseline, scores), *outage], now
 
 
 def _period(policy: Policy, log: Log) -> Period:

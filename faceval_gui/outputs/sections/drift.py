@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from faceval_gui.core.units import Unit
-from faceval_gui.core.words import counted, seen
+from faceval_gui.core.words import counted, percent, seen
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import GENUINE, GREY, IMPOSTOR, TARGET, Chart, Series
 from faceval_gui.outputs.sections import Section
@@ -17,6 +17,7 @@ TITLES = {  # for the table, and for an alert
     "fnmr": ("Genuine tries rejected (FNMR)", "more genuine tries are rejected"),
     "failed_captures": ("Failed captures", "more captures fail or are refused"),
     "accept_rate": ("Accept rate", "the accept rate has {}"),
+    "nobody_accepted": ("Accepted", "almost nobody is accepted"),
     "genuine": ("Mean genuine score", "genuine scores have {}"),
     "impostor": ("Mean stranger's score", "strangers' scores have {}"),
     "scores": ("Gap from the baseline's scores", "the scores fit no mix of the baseline's"),
@@ -55,7 +56,7 @@ def section(found: Drift, unit: Unit) -> Section:
     if not found.labelled:
         note += " Without labels of both kinds, nothing here shows that strangers are still kept out."
     if found.accept_rate is not None:
-        note += f" The accept rate is {seen(found.accept_rate)}."
+        note += f" The accept rate is {percent(found.accept_rate)}."
     listed = [
         asdict(each) | {"before": natural(each, each.before), "now": natural(each, each.now)} for each in found.checks
     ]
