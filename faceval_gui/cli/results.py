@@ -42,9 +42,9 @@ class Outputs:
         """So that a wrong name fails before a long run, rather than after it."""
         if self.save and not is_project(self.save):
             raise FaceValError(f"A project's name must end in {SUFFIX}; it is '{self.save}'.")
+        check_outputs(self.wanted, inputs)
         if wrong := [path for path in self.export or () if path.suffix.lower() in (".pdf", ".csv")]:
             raise FaceValError(f"--export writes a policy, and not {wrong[0]}. Use --report, --curve or --errors.")
-        check_outputs(self.wanted, inputs)
 
     def write(self, project: Project, calibration: Calibration) -> Setting | None:
         """A threshold that needs acknowledging is withheld. The evidence for that is still written."""

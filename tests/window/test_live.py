@@ -108,7 +108,10 @@ def test_captured_photos_differ_and_open_as_a_data_set(live, webcam, people, ans
 def test_a_source_that_stalls_accepts_nobody_and_then_ends(live, crowd_folder, people, answer, tmp_path, monkeypatch):
     ui, view = live
     monkeypatch.setattr("faceval_gui.sources.feed.STALL_SECONDS", 0.5)
-    video, go_on = write_video(tmp_path / "long.mkv", shots(70, (people[0][0], 150, 1))).read_bytes(), threading.Event()
+    video, go_on = (
+        write_video(tmp_path / "long.mkv", shots(70, (people[0][0], 150, 1)), rate=12).read_bytes(),
+        threading.Event(),
+    )
     os.mkfifo(pipe := tmp_path / "stream")
 
     def send():

@@ -80,7 +80,8 @@ def explain(widget: QWidget, *terms: str) -> None:
 
 
 def terms_in(text: str) -> list[str]:
-    return [term for term in TERMS if term == text or (term[1:].isupper() and term in re.findall(r"\w+", text))]
+    words = re.findall(r"\w+", text)
+    return [text] if text in TERMS else [term for term in TERMS if term[1:].isupper() and term in words]
 
 
 class _Button(QPushButton):
