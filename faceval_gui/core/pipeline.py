@@ -22,6 +22,11 @@ class Pipeline:
     revision: int = 1
 
     @property
+    def is_facenet(self) -> bool:
+        """Or else it is an ONNX model."""
+        return self.network == Pipeline.network
+
+    @property
     def fingerprint(self) -> str:
         """Equal for pipelines that give equal embeddings, whatever the weights file is called."""
         settings = asdict(self)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from faceval_gui.core.errors import explained
-from faceval_gui.core.face import FACE, NO_FACE, Outcome
+from faceval_gui.core.face import FACE, NO_FACE, Outcome, face_from
 from faceval_gui.core.files import cache_folder
 from faceval_gui.core.pipeline import Pipeline
 
@@ -20,7 +20,7 @@ class Cache:
     def __init__(self, pipeline: Pipeline) -> None:
         self._path = cache_folder() / "faces.sqlite"
         self._pipeline = f"{pipeline.fingerprint}{FACE.descr}".encode()  # a new kind of record retires the old
-        self._lock = threading.Lock()
+        self._is_facenet, self._lock = pipeline.is_facenet, threading.Lock()
         with self._using():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(0o600)  # SQLite gives its journal files the same permissions
@@ -39,7 +39,7 @@ class Cache:
         with self._using():
             query = f"SELECT key, face FROM faces WHERE key IN ({','.join('?' * len(keys))})"
             rows = self._database.execute(query, keys).fetchall()
-        return {key: NO_FACE if face is None else np.frombuffer(face, FACE)[0] for key, face in rows}
+        return {key: NO_FACE if face is None else face_from(face, self._is_facenet) for key, face in rows}
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
         """Photos that could not be decoded are not kept: a later decoder may read them."""

@@ -59,6 +59,7 @@ class ScorerTabs(QTabWidget):
         return self.tabText(self.currentIndex())
 
     def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         self._refresh()
 
     def _refresh(self) -> None:
