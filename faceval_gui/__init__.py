@@ -13,11 +13,14 @@ from faceval_gui.outputs.policy import export_policy
 from faceval_gui.outputs.systems import system_setting
 from faceval_gui.outputs.tables import export_curve, export_errors
 from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.inputs import Input
+from faceval_gui.sources.lfw import download_lfw
 from faceval_gui.sources.project import Marker, Project, System
 from faceval_gui.sources.projectfile import load_project, save_project
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.contest import Comparison
+from faceval_gui.stats.custom import Counts, Tally, register_metric
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.extrapolation import extrapolate
 from faceval_gui.stats.fairness import fairness
@@ -33,18 +36,20 @@ from faceval_gui.stats.validation import cross_validate, validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.compare import compare
 from faceval_gui.workflows.door import Door
-from faceval_gui.workflows.embed import embed
 from faceval_gui.workflows.evaluate import evaluate
 from faceval_gui.workflows.health import Finding, health
+from faceval_gui.workflows.load import embed, open_source
 from faceval_gui.workflows.monitor import monitor
 from faceval_gui.workflows.rejection import fit_gate, rejection
 from faceval_gui.workflows.report import export_report
+from faceval_gui.workflows.speed import speed
 from faceval_gui.workflows.verify import Verifier
 
 __all__ = [
     "Calibration",
     "Cancelled",
     "Comparison",
+    "Counts",
     "Door",
     "Edit",
     "Embeddings",
@@ -52,6 +57,7 @@ __all__ = [
     "FaceValError",
     "Finding",
     "Gate",
+    "Input",
     "Marker",
     "Progress",
     "Project",
@@ -60,6 +66,7 @@ __all__ = [
     "Scores",
     "Study",
     "System",
+    "Tally",
     "Target",
     "Usage",
     "Verdict",
@@ -67,6 +74,7 @@ __all__ = [
     "__version__",
     "compare",
     "cross_validate",
+    "download_lfw",
     "embed",
     "evaluate",
     "export_curve",
@@ -83,9 +91,12 @@ __all__ = [
     "load_preset",
     "load_project",
     "monitor",
+    "open_source",
+    "register_metric",
     "rejection",
     "save_preset",
     "save_project",
+    "speed",
     "system_setting",
     "validate",
     "yearly_risk",

@@ -68,9 +68,13 @@ def test_full_sized_blocks_and_thresholds_on_both_sides_of_the_tail():
         assert np.mean(impostor >= impostor[impostor < threshold].max()) > target
 
 
-def test_identical_embeddings_are_chance():
-    result = fv.evaluate(fv.Embeddings(np.ones((600, 4)), np.arange(600) // 3), keep_duplicates=True)
-    assert (result.auc, result.eer) == (0.5, 0.5)
+def test_nearly_all_embeddings_identical_is_nearly_chance():
+    vectors = np.ones((600, 4))
+    with pytest.raises(fv.FaceValError, match="is the same"):
+        fv.evaluate(fv.Embeddings(vectors, np.arange(600) // 3), keep_duplicates=True)
+    vectors[0, 0] = -1
+    result = fv.evaluate(fv.Embeddings(vectors, np.arange(600) // 3), keep_duplicates=True)
+    assert (result.auc, result.eer) == pytest.approx((0.5, 0.5))
     assert result.calibrate(fmr=0.01).fnmr == 1
 
 

@@ -76,7 +76,7 @@ def test_check_exits_3_unless_the_target_is_met(faceval):
         (["evaluate", "sample", "--rule", "eer", "--threshold", "1"], "not both"),
         (["evaluate", "sample", "--rule", "fnmr", "--fmr", "0.1"], "sets none"),
         (["evaluate", "sample", "--every-group"], "--groups FILE"),
-        (["evaluate", "sample", "--one-to-many"], "photo folder or of embeddings"),
+        (["evaluate", "sample", "--one-to-many"], "photo folder or on embeddings"),
         (["evaluate", "sample", "--tries", "0"], "tries must be"),
         (["compare", "sample", "sample"], "same pairs"),
         (["presets", "--save", "mine"], "--fmr"),

@@ -104,9 +104,8 @@ def test_a_hopeless_folder_is_refused_before_any_weights_are_needed(photos, remo
         fv.evaluate(photos)
 
 
-def test_the_wrong_level_of_folder_gets_a_hint(photos):
-    with pytest.raises(fv.FaceValError, match="inside 'photos', open that folder"):
-        fv.evaluate(photos.parent)
+def test_a_folder_too_high_is_seen_through_and_one_too_low_gets_a_hint(photos, weights):
+    assert set(fv.embed(photos.parent, model=weights).identities) == set("abcd")
     with pytest.raises(fv.FaceValError, match="none in a subfolder"):
         fv.evaluate(photos / "a")
 

@@ -52,7 +52,7 @@ def test_every_kind_of_policy_fits_the_schema(made_up, tmp_path):
         fv.export_policy(calibration := evaluation.calibrate(fmr=0.05), tmp_path / "p.json")
         jsonschema.validate(values := json.loads((tmp_path / "p.json").read_text()), SCHEMA)
         verifier = fv.Verifier(tmp_path / "p.json")
-        assert verifier.policy.threshold == calibration.threshold
+        assert verifier.policy.threshold == calibration.cut
         assert [verifier.decide(each["score"]).decision for each in values["examples"]] == ["accept"] * 2 + [
             "reject"
         ] * 2
@@ -178,7 +178,7 @@ def test_settings_for_imported_scores_and_those_that_cannot_be_expressed(faceval
     assert "cannot express" in setting(alike, "frigate", 1.001)
     assert "cannot express" in setting(distances, "deepface", 1e-7)
     assert "DeepFace compares distances" in setting(alike, "deepface", 0.6)
-    assert "FaceVal's own FaceNet" in setting("sample", "deepface", 0.6)
+    assert "FaceVal's own detector" in setting("sample", "deepface", 0.6)
     for system in ("face_recognition", "frigate"):
         with pytest.raises(fv.FaceValError, match="cannot express"):
             fv.system_setting(made_up.calibrate(), system)

@@ -6,7 +6,6 @@ from faceval_gui.core.presets import editable_copy, user_folder
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.folders import list_photos
 from faceval_gui.sources.sample import PATH as SAMPLE
-from faceval_gui.sources.scores import read_scores
 from tests.support.data import crowd
 
 TABLE = "label,score\n1,0.9\n1,0.75\n0,-0.25\n0,0.5\n"
@@ -37,7 +36,7 @@ def file(tmp_path):
     ],
 )
 def test_a_table_as_people_save_it(file, content):
-    scores = read_scores(file(content))
+    scores = fv.open_source(file(content)).system.data
     assert (scores.genuine.tolist(), scores.impostor.tolist()) == ([0.9, 0.75], [-0.25, 0.5])
 
 
@@ -45,7 +44,6 @@ def test_a_table_as_people_save_it(file, content):
     ("content", "message"),
     [
         ("", "needs a header row"),
-        ("1,0.9\n0,0.2\n", "needs a header row"),
         ("label,score,score\n1,2,3\n", "exactly one column named 'score'"),
         (TABLE + "\n2,0.5\n", "Line 7 .* label '2'"),
         (TABLE + "1,high\n", "Line 6 .* score 'high'"),

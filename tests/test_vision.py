@@ -9,6 +9,7 @@ from torchvision.ops import box_iou
 
 import faceval_gui as fv
 from faceval_gui.core.face import NO_FACE, Failure
+from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
@@ -16,6 +17,7 @@ from faceval_gui.vision.embedder import Embedder, choose_device
 from faceval_gui.vision.mtcnn import DETECTION
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.search import prominence
+from faceval_gui.vision.weights import find_weights
 from tests.support.faces import encoded, scene
 
 CPU = torch.device("cpu")
@@ -23,7 +25,7 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(scope="module")
 def embedder(weights):
-    return Embedder(weights, "cpu", torch.get_num_threads())
+    return Embedder(find_weights(weights, Progress()), "cpu", torch.get_num_threads())
 
 
 @pytest.fixture
@@ -167,14 +169,14 @@ def test_each_bad_photo_gets_its_reason(embed, portraits, monkeypatch):
     "error", [torch.OutOfMemoryError("CUDA out of memory"), RuntimeError("MPS backend out of memory")]
 )
 def test_running_out_of_memory_shrinks_the_batch(embed, embedder, portraits, monkeypatch, error):
-    expected, network, room = embed(*portraits), embedder._network, 3
+    expected, network, room = embed(*portraits), embedder.network, 3
 
     def cramped(batch):
         if len(batch) > room:
             raise error
         return network(batch)
 
-    monkeypatch.setattr(embedder, "_network", cramped)
+    monkeypatch.setattr(embedder, "network", cramped)
     monkeypatch.setattr(embedder, "batch_size", embedder.batch_size)
     for face, before in zip(embed(*portraits), expected, strict=True):
         assert face["embedding"] == pytest.approx(before["embedding"], abs=1e-4)

@@ -12,10 +12,12 @@ from faceval_gui.cli.compare import compare
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.health import health
+from faceval_gui.cli.lfw import lfw
 from faceval_gui.cli.live import live
 from faceval_gui.cli.monitor import monitor
 from faceval_gui.cli.presets import presets
 from faceval_gui.cli.rejection import rejection
+from faceval_gui.cli.speed import speed
 from faceval_gui.cli.terminal import BAD_INPUT, say
 from faceval_gui.cli.verify import verify
 from faceval_gui.cli.window import window
@@ -24,7 +26,7 @@ from faceval_gui.core.version import VERSION
 
 COMMANDS = {
     command.__name__: command
-    for command in (window, embed, evaluate, health, rejection, compare, verify, live, monitor, presets)
+    for command in (window, embed, evaluate, health, rejection, compare, verify, live, monitor, speed, lfw, presets)
 }
 
 # A traceback's local variables could hold names and embeddings.

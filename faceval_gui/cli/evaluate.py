@@ -8,13 +8,13 @@ import typer
 from typer import Option
 
 from faceval_gui.cli import options
+from faceval_gui.cli.reading import Choices, as_input, with_choices
 from faceval_gui.cli.results import Outputs, describe
 from faceval_gui.cli.terminal import NOT_MET, progress_bar, say, say_json, say_section
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.target import parse_rate
 from faceval_gui.core.units import COSINE, UNITS
-from faceval_gui.outputs import text
 from faceval_gui.outputs.sections import Section, identification, likelihood, risk, validation
 from faceval_gui.outputs.sections import groups as groups_view
 from faceval_gui.outputs.sections import measures as measures_view
@@ -28,10 +28,13 @@ from faceval_gui.stats.rules import RULES, Rule
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows import evaluate as workflow
 from faceval_gui.workflows.embed import ModelOptions
-from faceval_gui.workflows.load import load
+from faceval_gui.workflows.load import load, sole
 from faceval_gui.workflows.rejection import fit_gate
 
+OWN_FILES = ("impostors", "labels", "probes", "sheet")
 
+
+@with_choices()
 def evaluate(
     source: Annotated[str, typer.Argument(help=options.SOURCE_HELP)],
     preset: options.Preset = None,
@@ -83,6 +86,8 @@ def evaluate(
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
     as_json: options.Json = False,
+    *,
+    choices: Choices,
 ) -> None:
     """Measure the error rates, and choose or judge a threshold."""
     target = choose_target(preset, fmr, fnmr) if _given(preset=preset, fmr=fmr, fnmr=fnmr) else None
@@ -100,18 +105,20 @@ def evaluate(
     worded = _given(title=title, notes=notes, paper=paper and paper.lower())
     ReportOptions(**worded)
     outputs = Outputs(export, report, save, acknowledge, curve, errors, system, report_faces)
-    outputs.check([source, pairs, groups, test, model, preset])
+    outputs.check([source, pairs, groups, test, model, preset, choices.get("impostors"), choices.get("labels")])
 
     with progress_bar():
         reading = ModelOptions(model, device, not no_cache)
-        project = workflow.project_of(source, reading, pairs, groups, group_by, keep_duplicates=keep_duplicates)
+        project = workflow.project_of(
+            as_input(source, choices), reading, pairs, groups, group_by, keep_duplicates=keep_duplicates
+        )
         if target or chosen_rule or threshold is not None:  # as in the window, these replace a project's own threshold
             project = project.with_system(threshold=None if threshold is None else _score(project, threshold, unit))
         target = choose_target(target or project.target, None, None)
         target = replace(target, every_group=True) if every_group else target
         project = replace(project, **_given(target=target, rule=chosen_rule, usage=usage, folds=folds))
         project = replace(project, report=replace(project.report, **worded))
-        project = project.with_system(test=workflow.as_edited(load(test, reading))) if test else project
+        project = project.with_system(test=workflow.as_edited(_test_set(test, choices, reading))) if test else project
         project = project.with_system(gate=fit_gate(project)) if gate else project
         result, tested = workflow.calibration_of(project)
         flagged = {
@@ -119,7 +126,7 @@ def evaluate(
             groups_view: project.groups,
             identification: one_to_many,
         }
-        own = text.own_unit(result.evaluation)
+        own = result.evaluation.unit
         sections: list[Section] = [measures_view.section(result, own)] if measures else []
         sections += [module.section(result) for module, wanted in flagged.items() if wanted]
         if folds is not None:
@@ -145,12 +152,19 @@ def evaluate(
         raise typer.Exit(NOT_MET)
 
 
+def _test_set(source: str, choices: Choices, options: ModelOptions) -> Project:
+    """It is read by the same columns and metric."""
+    given = as_input(source, {name: value for name, value in choices.items() if name not in OWN_FILES})
+    return sole(load(given, options), given)
+
+
 def _score(project: Project, threshold: float, unit: str | None) -> float:
     """A threshold is typed in the source's own unit, unless that is cosine and another is named."""
-    if isinstance(data := project.system.data, Scores):
+    data = project.system.data
+    if isinstance(data, Scores) or data.provenance.metric != COSINE:
         if unit:
-            raise FaceValError("--unit is for photos and embeddings. A table's threshold is in the table's own unit.")
-        return -threshold if data.distances else threshold
+            raise FaceValError("--unit is for cosine similarities. This threshold is in the source's own unit.")
+        return threshold if isinstance(data, Scores) and not data.distances else -threshold
     return UNITS[(unit or COSINE).replace("-", "_")].threshold(threshold)
 
 

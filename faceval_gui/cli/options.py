@@ -7,17 +7,20 @@ from typer import Argument, Option
 
 from faceval_gui.core.presets import DEFAULT_PRESET
 
-SOURCE_HELP = "A folder with a subfolder per person, an .npz of embeddings, a label,score table, a project or 'sample'."
+SOURCE_HELP = "A folder with a subfolder per person, a manifest, embeddings, a file of scores, a project or 'sample'."
 
 Model = Annotated[
     str | None,
     Option(
-        metavar="NAME_OR_FILE", help="vggface2, casia-webface or a weights file. Default: FACEVAL_MODEL, or vggface2."
+        metavar="NAME_OR_FILE",
+        help="vggface2, casia-webface, a weights file or FILE.onnx[:PROFILE]. Default: FACEVAL_MODEL, or vggface2.",
     ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor store cached embeddings.")]
-PairsFile = Annotated[Path | None, Option(metavar="FILE", help="Compare only the pairs in this LFW pairs.txt.")]
+PairsFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Compare only the pairs in this table or LFW pairs.txt.")
+]
 KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Count copies of a photo, which flatter FNMR.")]
 Save = Annotated[Path | None, Option(metavar="FILE", help="Write a project, as .faceval.")]
 Export = Annotated[

@@ -67,7 +67,7 @@ def rejection(
         project = project.with_system(gate=None if SCORERS[gate.method].barred else gate)
         result = evaluate.calibration_of(project)[0]
         ranking = replace(sections.ranking(found), lead=sections.effect(found, gate))
-        holes, matched = black_holes(found.evaluation.comparisons, before.threshold)
+        holes, matched = black_holes(found.evaluation.comparisons, before.cut)
     outputs.write(project, result)
 
     names, refused = np.asarray(found.evaluation.names)[holes].tolist(), gate.refuses(found.scores(gate.method)[holes])
@@ -76,7 +76,7 @@ def rejection(
         for name, count, out in zip(names, matched.tolist(), refused.tolist(), strict=True)
     ]
     if as_json:
-        without = {"threshold": before.threshold, "far": before.far, "frr": before.frr}
+        without = {"threshold": before.cut, "far": before.far, "frr": before.frr}
         say_json(summary(result) | ranking.values | {"without_gate": without, "black_holes": listed})
     else:
         say_section(ranking)

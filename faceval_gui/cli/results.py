@@ -73,7 +73,7 @@ class Outputs:
 
 
 def describe(calibration: Calibration) -> None:
-    evaluation, unit = calibration.evaluation, text.own_unit(calibration.evaluation)
+    evaluation, unit = calibration.evaluation, calibration.evaluation.unit
     matches = f"{calibration.false_matches:,} of {calibration.impostor_pairs:,} impostor pairs"
     non_matches = f"{calibration.false_non_matches:,} of {calibration.genuine_pairs:,} genuine pairs"
     non_matches += ", plus failed captures" if calibration.fta else ""
@@ -85,11 +85,12 @@ def describe(calibration: Calibration) -> None:
             ("", ""),
             ("Scenario", f"{calibration.target.title}: {calibration.target}"),
             *[("", calibration.target.citation)] * bool(calibration.target.source),
-            ("Threshold", f"accept when {unit.title} {unit.plain_operator} {number(unit.of(calibration.threshold))}"),
+            ("Threshold", f"accept when {unit.title} {unit.plain_operator} {number(unit.of(calibration.cut))}"),
             ("Set by", text.origin(calibration)),
             ("Strangers", f"{text.strangers(calibration)} ({matches})"),
             ("Genuine users", f"{text.genuine_users(calibration)} ({non_matches})"),
             ("Rates", ", ".join(f"{name} {value}" for name, value in text.rate_rows(calibration))),
+            *text.custom_rows(calibration),
             ("Bounds", text.bounds(calibration)),
             ("Without a margin", text.without_margin(calibration, unit)),
             ("", ""),

@@ -1,11 +1,19 @@
 """The errors that users see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 
 class FaceValError(Exception):
     """Bad input or a failed step. The message names the cause and is fit to show as it is."""
+
+
+class Ambiguous(FaceValError):
+    """A file can be read in several ways. The message names the option that settles it."""
+
+    def __init__(self, message: str, choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = list(choices)  # a workbook's sheets, or a model's profiles
 
 
 class Cancelled(Exception):

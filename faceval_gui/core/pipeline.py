@@ -15,6 +15,7 @@ class Pipeline:
     detector: str = "MTCNN"
     least_face_px: int = 20
     face_choice: str = "size, centrality and confidence"
+    crop: str = "box"
     crop_px: int = 160
     crop_margin_px: int = 32
     scaling: str = "RGB, (x - 127.5) / 128"

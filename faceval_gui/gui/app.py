@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from faceval_gui.core.files import RESOURCES
 from faceval_gui.gui.window import MainWindow
+from faceval_gui.sources.inputs import Input
 from faceval_gui.workflows.embed import ModelOptions
 
 
-def open_window(source: str | Path | None, pairs: Path | None, options: ModelOptions) -> MainWindow:
+def open_window(source: str | Path | Input | None, pairs: Path | None, options: ModelOptions) -> MainWindow:
     QApplication.setStyle("Fusion")  # the native styles ignore parts of a palette
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = MainWindow(options)
@@ -21,7 +22,7 @@ def open_window(source: str | Path | None, pairs: Path | None, options: ModelOpt
     return window
 
 
-def run(source: str | None, pairs: Path | None, options: ModelOptions) -> int:
+def run(source: str | Input | None, pairs: Path | None, options: ModelOptions) -> int:
     app = QApplication(["FaceVal"])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     window = open_window(source, pairs, options)

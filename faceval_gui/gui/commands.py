@@ -6,17 +6,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.errors import Ambiguous, FaceValError
 from faceval_gui.gui.parts import prompts
 from faceval_gui.gui.state.document import Document
 from faceval_gui.gui.state.opener import Opener
 from faceval_gui.gui.state.preferences import Preferences
 from faceval_gui.gui.state.session import Session
+from faceval_gui.gui.views.preview import PreviewDialog
 from faceval_gui.gui.views.settings import SettingsDialog
+from faceval_gui.sources import lfw
 from faceval_gui.sources.groups import attributes
+from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.projectfile import SUFFIX
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.load import SAMPLE
+from faceval_gui.workflows.preview import Preview, preview
 
 
 class Commands:
@@ -24,7 +28,9 @@ class Commands:
         self, session: Session, opener: Opener, document: Document, preferences: Preferences, parent: QWidget
     ) -> None:
         self._session, self._opener, self._document, self._preferences = session, opener, document, preferences
-        self._parent = parent
+        self._parent, self._looker = parent, session.new_worker()
+        self._looker.failed.connect(session.failed)
+        opener.unsettled.connect(self.open)
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Once unsaved work has been saved or given up, and never if the user thinks better of it."""
@@ -34,9 +40,41 @@ class Commands:
         elif answer is not None:
             then()
 
-    def open(self, source: str | Path | None) -> None:
+    def open(self, source: str | Path | Input | None) -> None:
         if source:
-            self.when_safe(lambda: self._opener.open(source))
+            self._settle(source, lambda given: self.when_safe(lambda: self._opener.open(given)))
+
+    def _settle(self, source: str | Path | Input, then: Callable[[Input], object]) -> None:
+        """Show the start of a file that can be read in several ways, and let the user say which."""
+        given = source if isinstance(source, Input) else Input(source)
+
+        def look(_: object) -> Preview | Ambiguous | None:
+            try:
+                return preview(given)
+            except Ambiguous as error:
+                return error
+
+        def ask(found: Preview | Ambiguous | None) -> None:
+            if isinstance(found, Ambiguous):
+                if sheet := prompts.choice(self._parent, "Open", "Which sheet holds the data?", found.choices):
+                    self._settle(replace(given, sheet=sheet), then)
+            elif not found:
+                then(given)
+            else:
+                if (dialog := PreviewDialog(found, self._parent)).exec():
+                    then(dialog.given)
+                dialog.deleteLater()
+
+        if Path(given.path).is_file():
+            self._looker.start(look, ask)
+        else:
+            then(given)
+
+    def download_lfw(self) -> None:
+        if prompts.confirmed(self._parent, "Download LFW?", lfw.ABOUT, "Download") and (
+            folder := prompts.folder(self._parent, "Where to make the folder 'lfw'")
+        ):
+            self._opener.worker.start(lambda _: lfw.download_lfw(folder), self.open)
 
     def open_folder(self) -> None:
         self.open(prompts.photo_folder(self._parent))
@@ -66,10 +104,10 @@ class Commands:
 
     def add_file(self) -> None:
         if path := prompts.data_file(self._parent):
-            self._opener.add_system(path)
+            self._settle(path, self._opener.add_system)
 
     def add_weights(self) -> None:
-        if not (root := self._session.project.system.photos):
+        if not (root := self._session.project.system.origin):
             self._session.failed.emit(FaceValError("Other weights need photos to run on. Open a folder first."))
         elif weights := prompts.weights(self._parent):
             self._opener.add_system(root, weights)
@@ -88,18 +126,18 @@ class Commands:
 
     def test_on_file(self) -> None:
         if path := prompts.data_file(self._parent):
-            self._opener.test_on(path)
+            self._settle(path, self._opener.test_on)
 
     def locate_photos(self) -> None:
         if path := prompts.photo_folder(self._parent):
             self._opener.locate_photos(path)
 
     def use_pair_list(self) -> None:
-        if path := prompts.file_to_open(self._parent, "Pair list", "Text (*.txt)"):
+        if path := prompts.file_to_open(self._parent, "Pair list", "Lists (*.txt *.csv *.tsv *.xlsx)"):
             self._opener.use_pairs(path)
 
     def use_groups(self) -> None:
-        if not (path := prompts.file_to_open(self._parent, "A table of groups", "Tables (*.csv *.tsv *.txt)")):
+        if not (path := prompts.file_to_open(self._parent, "A table of groups", "Tables (*.csv *.tsv *.txt *.xlsx)")):
             return
 
         def ask(columns: list[str]) -> None:

@@ -18,7 +18,7 @@ UNIT_TITLES = {"cosine_distance": "cosine distance", "l2": "L2", "squared_l2": "
 
 
 def front(calibration: Calibration, risk: Section) -> dict[str, Any]:
-    evaluation, target, unit = calibration.evaluation, calibration.target, text.own_unit(calibration.evaluation)
+    evaluation, target, unit = calibration.evaluation, calibration.target, calibration.evaluation.unit
     gate = evaluation.gate
     return {
         "source": evaluation.provenance.name,
@@ -29,7 +29,7 @@ def front(calibration: Calibration, risk: Section) -> dict[str, Any]:
         "sentence": calibration.sentence,
         "decision": [
             ("Scenario", f"{target.title}: {target}. {target.citation}"),
-            ("Rule", text.acceptance(evaluation, calibration.threshold, unit)),
+            ("Rule", text.acceptance(evaluation, calibration.cut, unit)),
             *([("Gate", f"First refuse a photo whose {gate.title} is above {number(gate.limit)}")] if gate else []),
             ("Set by", text.origin(calibration)),
             ("On this data", f"{text.strangers(calibration)}. {text.genuine_users(calibration)}."),
@@ -83,9 +83,7 @@ def charts(calibration: Calibration) -> Chapter:
 def scenarios(named: Sequence[tuple[str, Calibration]]) -> Chapter:
     table = [["Scenario", "Threshold", "FMR", "FMR bound", "FNMR", "Verdict"]]
     for name, each in named:
-        threshold = (
-            text.threshold(each.evaluation, each.threshold, text.own_unit(each.evaluation)) + "*" * each.stand_in
-        )
+        threshold = text.threshold(each.evaluation, each.cut, each.evaluation.unit) + "*" * each.stand_in
         table.append(
             [name, threshold, text.fmr(each), percent(each.fmr_bound, up=True), text.fnmr(each), each.verdict.heading]
         )
@@ -97,7 +95,11 @@ def scenarios(named: Sequence[tuple[str, Calibration]]) -> Chapter:
 
 
 def confusion(calibration: Calibration) -> Chapter:
-    return Chapter("Confusion matrix", table=text.confusion(calibration), note="Pairs of photos, at the threshold.")
+    own = text.custom_rows(calibration)
+    note = "Pairs of photos, at the threshold." + " The other measures are the user's own functions of them." * bool(
+        own
+    )
+    return Chapter("Confusion matrix", table=text.confusion(calibration), facts=own, note=note)
 
 
 def speed(calibration: Calibration) -> list[Chapter]:
@@ -128,18 +130,16 @@ def method(calibration: Calibration) -> Chapter:
 
 
 def reproducing(calibration: Calibration) -> Chapter:
-    evaluation, unit = calibration.evaluation, text.own_unit(calibration.evaluation)
+    evaluation, unit = calibration.evaluation, calibration.evaluation.unit
     others = (f"{UNIT_TITLES[name]} \u2264 {each['threshold']!r}" for name, each in other_units(calibration).items())
     facts = [("Software", f"FaceVal {VERSION}"), ("Data fingerprint", evaluation.fingerprint)]
-    facts.append(
-        ("Threshold", "\n".join([f"{unit.title} {unit.operator} {unit.of(calibration.threshold)!r}", *others]))
-    )
+    facts.append(("Threshold", "\n".join([f"{unit.title} {unit.operator} {unit.of(calibration.cut)!r}", *others])))
     if pipeline := evaluation.provenance.pipeline:
         facts += [
             ("Network", f"{pipeline.network}, weights {pipeline.weights_name}"),
             ("Weights' SHA-256", pipeline.weights_sha256),
             ("Face", f"{pipeline.detector}, from {pipeline.least_face_px} px; chosen by {pipeline.face_choice}"),
-            ("Crop", f"{pipeline.crop_px} px with a margin of {pipeline.crop_margin_px}; {pipeline.scaling}"),
+            ("Crop", f"{pipeline.crop}, {pipeline.crop_px} px, margin {pipeline.crop_margin_px}; {pipeline.scaling}"),
         ]
     note = (
         "Keep the project file with this report: 'faceval evaluate PROJECT --report FILE' writes the report again. "

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from faceval_gui.core.units import Unit, unit_for
+from faceval_gui.core.units import Unit
 from faceval_gui.outputs.axes import Axis
 from faceval_gui.stats.comparisons import Floats
 from faceval_gui.stats.evaluation import Evaluation
@@ -61,6 +61,6 @@ def fmr_axis(evaluation: Evaluation) -> Axis:
 
 
 def score_axis(evaluation: Evaluation, name: str) -> Axis:
-    thresholds, edges = evaluation.curve.thresholds, evaluation.distributions.edges
+    thresholds, edges = evaluation.curve.cuts, evaluation.distributions.edges
     low, high = float(min(thresholds[0], edges[1])), float(max(thresholds[-1], edges[-2]))
-    return Axis(name, low, high, unit=unit_for(evaluation.provenance.metric))
+    return Axis(name, low, high, unit=evaluation.unit)

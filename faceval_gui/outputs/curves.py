@@ -43,7 +43,7 @@ class ThresholdChart(Chart):
 
     def pin(self, name: str, rates: Rates) -> Pin:
         if not self.locate:
-            return Pin(name, rates.threshold)
+            return Pin(name, rates.cut)
         return Pin(name, *map(float, self.locate(np.array(rates.fmr), np.array(rates.fnmr))))
 
     def marked(self, rates: Rates) -> "ThresholdChart":
@@ -53,7 +53,7 @@ class ThresholdChart(Chart):
         """What a pointer there means. On a curve, that is the lowest threshold which is not to the right of it."""
         if not self.locate:
             return x
-        return float(self.evaluation.curve.thresholds[np.argmax(self._xs <= max(x, self._xs[-1]))])
+        return float(self.evaluation.curve.cuts[np.argmax(self._xs <= max(x, self._xs[-1]))])
 
     @cached_property
     def _xs(self) -> Floats:
@@ -90,7 +90,7 @@ def error_rates(scene: Scene) -> ThresholdChart:
     y = Axis("Error rate", 0.4 * (1 - fta) / max(evaluation.impostor_pairs, evaluation.genuine_pairs), 1, "log_rate")
     series = [
         # A line ends where no error was seen, rather than dropping to a rate that was not measured.
-        Series(name, colour, curve.thresholds[rate > 0], y.position(rate[rate > 0]))
+        Series(name, colour, curve.cuts[rate > 0], y.position(rate[rate > 0]))
         for name, colour, rate in (("FAR", IMPOSTOR, curve.far), ("FRR", GENUINE, curve.frr))
     ]
     if bands := scene.rate_bands:
@@ -116,9 +116,7 @@ def cost(scene: Scene) -> ThresholdChart:
     costs = rule.cost(curve.fmr, curve.fnmr)
     y = Axis("Cost per attempt", float(costs[costs > 0].min()) / 3, float(costs.max()) * 1.2, "log")
     prices = f"Accept {number(rule.false_accept_cost)}, reject {number(rule.false_reject_cost)}"
-    series = [
-        Series(f"{prices}, {percent(rule.impostor_prior)} strangers", GENUINE, curve.thresholds, y.position(costs))
-    ]
+    series = [Series(f"{prices}, {percent(rule.impostor_prior)} strangers", GENUINE, curve.cuts, y.position(costs))]
     if bands := scene.rate_bands:
         series += [
             _band(BAND, GENUINE, np.tile(bands.thresholds, (2, 1)), y.position(rule.cost(bands.fmr, bands.fnmr)))
@@ -154,10 +152,10 @@ def _curve(title: str, scene: Scene, x: Axis, y: Axis, locate: Locate) -> Thresh
 def _by_threshold(title: str, scene: Scene, name: str, y: Axis, series: list[Series]) -> ThresholdChart:
     curve, x = scene.evaluation.curve, score_axis(scene.evaluation, name)
     if target := scene.target:
-        within = curve.thresholds[(curve.fmr <= (target.fmr or 1)) & (curve.fnmr <= (target.fnmr or 1))]
+        within = curve.cuts[(curve.fmr <= (target.fmr or 1)) & (curve.fnmr <= (target.fnmr or 1))]
         if len(within):
             series.append(Series(ZONE, TARGET, *_upright(within[0], within[-1], y), "zone"))
-    edge = curve.thresholds[_unresolved(scene.evaluation)[1]]
+    edge = curve.cuts[_unresolved(scene.evaluation)[1]]
     series.append(Series(UNRESOLVED, GREY, *_upright(edge, x.high, y), "hatched"))
     return ThresholdChart(title, x, y, series, evaluation=scene.evaluation)
 

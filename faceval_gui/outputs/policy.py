@@ -15,12 +15,12 @@ import numpy as np
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import RESOURCES, replacing
+from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.policy_format import FORMAT, FORMAT_VERSION, checksum
 from faceval_gui.core.units import COSINE, UNITS
 from faceval_gui.core.version import VERSION
 from faceval_gui.outputs.summary import decision, measured
 from faceval_gui.outputs.systems import system_setting
-from faceval_gui.outputs.text import own_unit
 from faceval_gui.stats.calibration import Calibration
 from faceval_gui.stats.likelihood import likelihood_ratios
 from faceval_gui.stats.policy import Policy
@@ -61,14 +61,14 @@ def other_units(calibration: Calibration) -> Values:
     """Unrounded, and by the plain formulas, so that a score equal to the threshold is accepted in every unit."""
     if calibration.evaluation.provenance.metric != COSINE:
         return {}
-    threshold = calibration.threshold
+    threshold = calibration.cut
     values = {name: float(unit.of(threshold)) for name, unit in UNITS.items() if unit.is_distance}
     values["angular"] = math.acos(max(-1, threshold)) / math.pi if threshold <= 1 else -1.0
     return {name: {"threshold": value, "operator": "<="} for name, value in values.items()}
 
 
 def _essentials(calibration: Calibration) -> Values:
-    unit, threshold = own_unit(calibration.evaluation), calibration.threshold
+    unit, threshold = calibration.evaluation.unit, calibration.cut
     step = np.ptp(calibration.evaluation.comparisons.score_range) / 100 or 0.01
     scores = (threshold + step, threshold, math.nextafter(threshold, -math.inf), threshold - step)
     return {
@@ -84,7 +84,7 @@ def _essentials(calibration: Calibration) -> Values:
 
 
 def _json(calibration: Calibration, values: Values) -> str:
-    applied, unit, ratios = Policy.of(calibration), own_unit(calibration.evaluation), None
+    applied, unit, ratios = Policy.of(calibration), calibration.evaluation.unit, None
     with suppress(FaceValError):  # too little data
         fitted = calibration.evaluation.once(likelihood_ratios).logistic.map
         ratios = {"scores": np.asarray(unit.of(fitted.scores)).tolist(), "log_ratios": fitted.log_ratios.tolist()}
@@ -148,12 +148,16 @@ def _snippet(calibration: Calibration, values: Values) -> str:
         raise FaceValError(
             "The facenet-pytorch snippet is for FaceVal's own pipeline, and this data is another system's."
         )
+    if pipeline["network"] != Pipeline.network:
+        raise FaceValError(
+            "The facenet-pytorch snippet cannot run an ONNX model. Use the JSON policy with fv.Verifier."
+        )
     if gate and gate.method not in ("combined", "mahalanobis"):
         raise FaceValError(f"The snippet cannot apply a gate by {gate.title}. Use the JSON policy with fv.Verifier.")
     about = {name: values[name] for name in ("verdict", "explanation", "acknowledged", "from_sample", "created")}
     about["edits"] = [each["description"] for each in values["edits"]]
     given = {
-        "threshold": calibration.threshold,
+        "threshold": calibration.cut,
         "pipeline": pipeline,
         "about": about,
         "gate": json.dumps(gate and gate.values()),

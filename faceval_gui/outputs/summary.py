@@ -4,15 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 from faceval_gui.core.units import Unit
-from faceval_gui.outputs.text import own_unit
 from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.custom import Counts, custom_metrics
 from faceval_gui.stats.evidence import CONFIDENCE
 from faceval_gui.stats.rates import Rates
 
 
 def rate_values(rates: Rates, unit: Unit) -> dict[str, Any]:
     counts = "genuine_pairs", "impostor_pairs", "false_matches", "false_non_matches", "true_matches", "true_non_matches"
-    return {"threshold": unit.of(rates.threshold)} | {
+    return {"threshold": unit.of(rates.cut)} | {
         name: getattr(rates, name) for name in (*counts, "fmr", "fnmr", "fta", "genuine_fta", "far", "frr")
     }
 
@@ -27,7 +27,7 @@ def measured(calibration: Calibration) -> dict[str, Any]:
         "auc": evaluation.auc,
         "eer": evaluation.eer,
     }
-    values |= rate_values(calibration, own_unit(evaluation))
+    values |= rate_values(calibration, evaluation.unit)
     for name in ("fmr_bound", "fnmr_bound", "fmr_interval", "fnmr_interval", "accuracy", "precision", "recall", "f1"):
         values[name] = getattr(calibration, name)
     values["confidence"] = CONFIDENCE
@@ -41,7 +41,7 @@ def decision(calibration: Calibration) -> dict[str, Any]:
     """The threshold, what it applies to, and how it stands against its target."""
     provenance, target = calibration.evaluation.provenance, calibration.target
     return {
-        "threshold": (unit := own_unit(calibration.evaluation)).of(calibration.threshold),
+        "threshold": (unit := calibration.evaluation.unit).of(calibration.cut),
         "metric": provenance.metric,
         "operator": unit.plain_operator,
         "pipeline": provenance.pipeline and asdict(provenance.pipeline),
@@ -67,14 +67,16 @@ def summary(calibration: Calibration) -> dict[str, Any]:
     return {
         **decision(calibration),
         **measured(calibration),
+        "custom_metrics": custom_metrics(Counts.of(calibration)),
         "more_needed": calibration.more_needed,
         "observed_rate": {
-            "threshold": own_unit(calibration.evaluation).of(observed.threshold),
+            "threshold": observed.threshold,
             "fmr": observed.fmr,
             "fnmr": observed.fnmr,
         },
         "edits": [each.values | asdict(each.edit) for each in provenance.edits],
         "duplicates": [asdict(each) for each in provenance.duplicates],
-        "skipped": [asdict(file) for file in provenance.skipped],
+        "skipped": [file.values for file in provenance.skipped],
+        "reading": provenance.reading,
         "several_faces": list(provenance.several_faces),
     }

@@ -41,16 +41,20 @@ def system_setting(calibration: Calibration, system: str) -> Setting:
     title, distances = SYSTEMS[system], provenance.metric == DISTANCE.name
     if provenance.pipeline:
         raise FaceValError(
-            f"This threshold is for FaceVal's own FaceNet pipeline, and means nothing to {title}, even with a model of "
-            f"that name. Calibrate on scores or embeddings from {title} itself."
+            f"This threshold is for FaceVal's own detector and crop, and means nothing to {title}, even with a model "
+            f"of that name. Calibrate on scores or embeddings from {title} itself."
         )
     if provenance.metric != COSINE and GIVES_DISTANCES.get(system, False) not in (distances, None):
         kinds = ("distances", "similarities")[:: -1 if distances else 1]
         raise FaceValError(f"{title} compares {kinds[0]}, and {provenance.name} holds {kinds[1]}.")
-    threshold = calibration.threshold
+    if provenance.raw_l2 and system not in ("deepface", "face_recognition"):
+        raise FaceValError(f"{title} does not compare embeddings by raw L2 distance. Calibrate with --metric cosine.")
+    threshold = calibration.cut
     name, value, note = (
         _of_embeddings(system, threshold) if provenance.metric == COSINE else _of_scores(system, threshold, distances)
     )
+    if provenance.raw_l2 and system == "deepface":  # it rounds each distance to six decimals before it compares
+        value, note = _to(-threshold - 5e-7, 6, ROUND_FLOOR), "Set distance_metric to 'euclidean'."
     accepts_below = distances or (provenance.metric == COSINE and GIVES_DISTANCES.get(system))
     low, high = (0, math.inf) if accepts_below else (-1 if system in ("insightface", "sface") else 0, 1)
     # DeepFace reads a threshold of 0 as "use the default".
@@ -83,13 +87,11 @@ def _of_scores(system: str, threshold: float, distances: bool) -> tuple[str, flo
 
 def _of_embeddings(system: str, threshold: float) -> tuple[str, float, str]:
     reasons = {
-        "face_recognition": "it compares raw L2 distances, and this threshold is for cosine similarity",
+        "face_recognition": "it compares raw L2 distances, so calibrate with --metric l2",
         "frigate": "it averages over frames, against each person's mean embedding, with a penalty for blur",
     }
     if system in reasons:
-        raise FaceValError(
-            f"{SYSTEMS[system]} cannot express this threshold: {reasons[system]}. Import its scores instead."
-        )
+        raise FaceValError(f"{SYSTEMS[system]} cannot express this threshold: {reasons[system]}. Or import its scores.")
     middle, slope = COMPREFACE_CURVE
     similarity = (1 + math.tanh(slope * (middle - float(UNITS["l2"].of(threshold))))) / 2
     return (

@@ -10,7 +10,6 @@ import numpy as np
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import replacing
 from faceval_gui.core.words import printable
-from faceval_gui.outputs.text import own_unit
 from faceval_gui.stats.calibration import Calibration
 
 MOST_ROWS = 1_000_000  # a spreadsheet holds few more
@@ -18,14 +17,14 @@ MOST_ROWS = 1_000_000  # a spreadsheet holds few more
 
 def export_curve(calibration: Calibration, path: str | Path) -> None:
     """Exact rates at up to about 2,000 thresholds."""
-    curve, unit = calibration.evaluation.curve, own_unit(calibration.evaluation)
-    rows = np.column_stack([unit.of(curve.thresholds), curve.fmr, curve.fnmr, curve.far, curve.frr]).tolist()
+    curve, unit = calibration.evaluation.curve, calibration.evaluation.unit
+    rows = np.column_stack([unit.of(curve.cuts), curve.fmr, curve.fnmr, curve.far, curve.frr]).tolist()
     _write(path, [f"threshold_{unit.name}", "fmr", "fnmr", "far", "frr"], rows)
 
 
 def export_errors(calibration: Calibration, path: str | Path) -> None:
     """Every false accept and false reject at the threshold, worst first. This file names photos and people."""
-    evaluation, unit = calibration.evaluation, own_unit(calibration.evaluation)
+    evaluation, unit = calibration.evaluation, calibration.evaluation.unit
     comparisons, accepts, rejects = evaluation.comparisons, calibration.false_matches, calibration.false_non_matches
     if accepts > len(comparisons.tail) or accepts + rejects > MOST_ROWS:
         raise FaceValError(f"This threshold makes {accepts + rejects:,} errors, which is too many to list.")

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from faceval_gui.core.units import COSINE, Unit, unit_for
+from faceval_gui.core.units import COSINE, Unit
 from faceval_gui.core.words import counted, number, one_in, percent
 from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.custom import Counts, custom_metrics
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.evidence import Interval
 from faceval_gui.stats.policy import Policy, Search
@@ -37,14 +38,10 @@ def live_notes(search: Search | None, unlike: Sequence[str]) -> list[str]:
 
 
 def rarity(evaluation: Evaluation, score: float, unit: Unit) -> str:
-    rates, lead = evaluation.at(evaluation.snap(score)), f"{unit.title.capitalize()} {unit.of(score):.2f}"
+    rates, lead = evaluation.at_cut(evaluation.snap(score)), f"{unit.title.capitalize()} {unit.of(score):.2f}"
     if not rates.false_matches:
         return f"{lead}: no stranger in {rates.impostor_pairs:,} calibration pairs was this alike."
     return f"{lead}: about {one_in(rates.fmr, 'stranger')} in the calibration photos scores this high."
-
-
-def own_unit(evaluation: Evaluation) -> Unit:
-    return unit_for(evaluation.provenance.metric)
 
 
 def threshold(evaluation: Evaluation, value: float, unit: Unit) -> str:
@@ -130,7 +127,7 @@ def origin(calibration: Calibration) -> str:
 
 
 def without_margin(calibration: Calibration, unit: Unit) -> str:
-    value = threshold(calibration.evaluation, (observed := calibration.observed).threshold, unit)
+    value = threshold(calibration.evaluation, (observed := calibration.observed).cut, unit)
     return f"{value} gives FMR {fmr(observed)} and FNMR {fnmr(observed)} on this data, but no promise"
 
 
@@ -139,9 +136,13 @@ def data_rows(evaluation: Evaluation) -> Rows:
     provenance, rows = evaluation.provenance, []
     if evaluation.people and provenance.photos:
         rows.append(("Faces", f"{provenance.photos:,}, from {counted(evaluation.people, 'person', 'people')}"))
+    elif evaluation.people:
+        rows.append(("People", f"{evaluation.people:,}"))
     rows.append(("Pairs", f"{evaluation.genuine_pairs:,} genuine, {evaluation.impostor_pairs:,} impostor"))
+    if provenance.reading:
+        rows.append(("Read as", provenance.reading))
     if provenance.metric != COSINE:
-        way = "distances: a lower" if own_unit(evaluation).is_distance else "similarities: a higher"
+        way = "distances: a lower" if evaluation.unit.is_distance else "similarities: a higher"
         rows.append(("Scores", f"read as {way} one is more alike"))
     if (evaluation.people or 0) > 20 and (share := evaluation.guarantee.largest_share) >= 0.2:
         rows.append(("Uneven", f"one person has {share:.0%} of the genuine pairs; the bounds allow for that"))
@@ -177,6 +178,11 @@ def overall_rows(evaluation: Evaluation) -> Rows:
 
 def rate_rows(rates: Rates) -> Rows:
     return [("FAR", far(rates)), ("FRR", frr(rates)), ("FMR", fmr(rates)), ("FNMR", fnmr(rates))]
+
+
+def custom_rows(rates: Rates) -> Rows:
+    values = custom_metrics(Counts.of(rates)).items()
+    return [(name, value if isinstance(value, str) else f"{value:,.6g}") for name, value in values]
 
 
 def confusion(rates: Rates) -> list[list[str]]:

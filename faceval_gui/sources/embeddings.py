@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -16,14 +17,23 @@ from faceval_gui.core.face import FACE
 from faceval_gui.core.files import replacing
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.provenance import Provenance, Skipped, Timing
+from faceval_gui.core.units import COSINE, DISTANCE
 from faceval_gui.sources import archives
+from faceval_gui.sources.inputs import Input, Metric
 
 FORMAT_VERSION = 1
+MOST_ROWS = 2_000_000
+MOST_DIMENSIONS = 16_384
+VECTOR_KEYS = ("embeddings", "vectors", "encodings", "X")
+IDENTITY_KEYS = ("identities", "labels", "names", "y")
 DETAILS = {name: FACE[name] for name in FACE.names or () if name != "embedding"}
 
 
 class Embeddings:
-    """`vectors` [n, d] and the `identities` [n] of the people in them. They are compared by cosine similarity.
+    """`vectors` [n, d] and the `identities` [n] of the people in them.
+
+    They are compared by cosine similarity or, with `metric="l2"`, by the distance between them as they are. With
+    `probes` [n], only pairs of a probe and another photo are compared.
 
     `details` holds what else is known of each face, as arrays with n rows, under the names in `DETAILS`.
     """
@@ -34,15 +44,21 @@ class Embeddings:
         identities: ArrayLike,
         paths: ArrayLike | None = None,
         *,
+        metric: Metric = "cosine",
+        probes: ArrayLike | None = None,
         pipeline: Pipeline | None = None,
         skipped: Sequence[Skipped] = (),
         details: Mapping[str, NDArray[Any]] | None = None,
         name: str = "embeddings",
     ) -> None:
         with explained(f"read the vectors in {name} as a table of numbers", ValueError, TypeError):
-            self.vectors: NDArray[np.float32] = np.asarray(vectors, dtype=np.float32)
-        if self.vectors.ndim != 2:
-            raise FaceValError(f"{name} needs one row of numbers per photo, but has shape {self.vectors.shape}.")
+            check_shape(np.shape(vectors), name)
+            with np.errstate(over="ignore", invalid="ignore"):
+                self.vectors: NDArray[np.float32] = np.asarray(vectors, dtype=np.float32)
+        self.metric, self.reading = Input(name, metric=metric).metric or "cosine", ""
+        self.probes = None if probes is None else np.asarray(probes, bool)
+        if self.probes is not None and self.probes.shape != (len(self),):
+            raise FaceValError(f"{name} has {len(self):,} vectors, but its probes have shape {self.probes.shape}.")
         self.name, self.pipeline, self.skipped = name, pipeline, tuple(skipped)
         self.identities = self._per_row("identities", identities)
         self.paths = None if paths is None else self._per_row("paths", paths)
@@ -51,7 +67,8 @@ class Embeddings:
         unnamed = self.identities == ""
         if unnamed.any():
             raise FaceValError(f"Row {unnamed.argmax()} of {name} (counting from 0) has no identity.")
-        squares = np.einsum("ij,ij->i", self.vectors, self.vectors)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = 8 * np.einsum("ij,ij->i", self.vectors, self.vectors)  # with room for a distance
         unusable = ~(np.isfinite(squares) & (squares > 0))
         if unusable.any():
             raise FaceValError(
@@ -67,9 +84,30 @@ class Embeddings:
         several: tuple[str, ...] = ()
         if self.paths is not None and "faces" in self.details:
             several = tuple(self.paths[self.details["faces"] > 1].tolist())
-        return Provenance(
-            self.name, "cosine_similarity", self.pipeline, len(self), self.skipped, several, timing=self.timing
+        parts = [self.reading] * bool(self.reading)
+        parts += ["each probe against each gallery photo"] * (self.probes is not None)
+        metric, words = (DISTANCE.name, "raw L2 distance") if self.metric == "l2" else (COSINE, "cosine similarity")
+        parts += [f"compared by {words}"] * (not self.pipeline)
+        about: dict[str, Any] = {"timing": self.timing, "reading": "; ".join(parts), "raw_l2": self.metric == "l2"}
+        return Provenance(self.name, metric, self.pipeline, len(self), self.skipped, several, **about)
+
+    def only(
+        self, rows: Any, identities: ArrayLike | None = None, skipped: Sequence[Skipped] | None = None
+    ) -> "Embeddings":
+        """These rows, perhaps under other `identities`."""
+        part = Embeddings(
+            self.vectors[rows],
+            self.identities[rows] if identities is None else identities,
+            None if self.paths is None else self.paths[rows],
+            metric=self.metric,
+            probes=None if self.probes is None else self.probes[rows],
+            pipeline=self.pipeline,
+            skipped=self.skipped if skipped is None else skipped,
+            details={name: values[rows] for name, values in self.details.items()},
+            name=self.name,
         )
+        part.reading, part.timing = self.reading, self.timing
+        return part
 
     @cached_property
     def names(self) -> NDArray[np.str_]:
@@ -90,12 +128,17 @@ class Embeddings:
     def has_features(self) -> bool:
         return set(DETAILS) <= set(self.details) and self.vectors.shape[1:] == FACE["embedding"].shape
 
+    @property
+    def has_looks(self) -> bool:
+        """It came through FaceVal's own detector, with whichever model."""
+        return set(DETAILS) - {"features"} <= set(self.details)
+
     def records(self, rows: Any = slice(None)) -> NDArray[np.void]:
         """As `FACE` records, which is what a gate judges."""
         if not self.has_features:
             raise FaceValError(
-                f"{self.name} has embeddings alone, without the features that FaceVal's own network gives. "
-                "Use the photos, or import a score for each one."
+                f"{self.name} has embeddings alone, without the features that a FaceNet weights file gives. "
+                "Use the photos with such a model, or import a score for each one."
             )
         faces = np.empty(len(vectors := self.vectors[rows]), FACE)
         faces["embedding"] = vectors
@@ -108,10 +151,13 @@ class Embeddings:
             "version": FORMAT_VERSION,
             "pipeline": self.pipeline and asdict(self.pipeline),
             "timing": self.timing and asdict(self.timing),
-            "skipped": [asdict(file) for file in self.skipped],
+            "skipped": [vars(file) for file in self.skipped],
+            "metric": self.metric,
+            "reading": self.reading,
         }
         arrays = {"faceval": json.dumps(about).encode(), "embeddings": self.vectors, "identities": self.identities}
-        return arrays | self.details | ({} if self.paths is None else {"paths": self.paths})
+        optional = {"paths": self.paths, "probes": self.probes}
+        return arrays | self.details | {key: array for key, array in optional.items() if array is not None}
 
     def save(self, path: str | Path) -> None:
         with replacing(Path(path)) as file:
@@ -120,31 +166,39 @@ class Embeddings:
     @classmethod
     def load(cls, path: str | Path) -> "Embeddings":
         with archives.opened(Path(path), "an .npz file") as file:
+            with zipfile.ZipFile(path) as archive:  # the shape is checked before the array is unpacked
+                for member in {f"{key}.npy" for key in VECTOR_KEYS} & set(archive.namelist()):
+                    with archive.open(member) as start:
+                        if np.lib.format.read_magic(start) == (1, 0):
+                            check_shape(np.lib.format.read_array_header_1_0(start)[0], Path(path).name)
             return cls.from_arrays(file, Path(path).name)
 
     @classmethod
     def from_arrays(cls, arrays: archives.Arrays, name: str) -> "Embeddings":
-        if not {"embeddings", "identities"} <= set(arrays):
+        keys = [next((key for key in keys if key in arrays), "") for keys in (VECTOR_KEYS, IDENTITY_KEYS)]
+        if not all(keys):
             raise FaceValError(
                 f"{name} needs arrays named 'embeddings' and 'identities', but holds: {', '.join(arrays) or 'none'}."
             )
-        with explained(f"read FaceVal's own record in {name}", ValueError, TypeError, KeyError):
+        with explained(f"read FaceVal's own record in {name}", ValueError, TypeError, KeyError, AttributeError):
             about = json.loads(arrays["faceval"].item()) if "faceval" in arrays else None
             if about and about["version"] > FORMAT_VERSION:
                 raise FaceValError(f"{name} was written by a newer FaceVal. Upgrade to open it.")
             pipeline = Pipeline(**about["pipeline"]) if about and about["pipeline"] else None
             timing = Timing(**about["timing"]) if about and about.get("timing") else None
             skipped = [Skipped(**file) for file in about["skipped"]] if about else []
-        vectors, identities = _plain(arrays, "embeddings", name), _plain(arrays, "identities", name)
-        paths = _plain(arrays, "paths", name) if "paths" in arrays else None
+            metric, reading = (about or {}).get("metric", "cosine"), str((about or {}).get("reading", ""))
+        vectors, identities = (_plain(arrays, key, name) for key in keys)
+        paths, probes = (_plain(arrays, key, name) if key in arrays else None for key in ("paths", "probes"))
         given = {key: _plain(arrays, key, name) for key in DETAILS if about and key in arrays}
         details = {
             key: array
             for key, array in given.items()
             if (array.shape, array.dtype) == ((*vectors.shape[:1], *DETAILS[key].shape), DETAILS[key].base)
         }
-        faces = cls(vectors, identities, paths, pipeline=pipeline, skipped=skipped, details=details, name=name)
-        faces.timing = timing
+        known: dict[str, Any] = {"metric": metric, "probes": probes, "pipeline": pipeline, "skipped": skipped}
+        faces = cls(vectors, identities, paths, details=details, name=name, **known)
+        faces.timing, faces.reading = timing, reading
         return faces
 
     def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
@@ -158,6 +212,14 @@ class Embeddings:
         return values.ravel()
 
 
+def check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2:
+        raise FaceValError(f"{name} needs one row of numbers per photo, but has shape {shape}.")
+    for count, most, what in zip(shape, (MOST_ROWS, MOST_DIMENSIONS), ("embeddings", "dimensions"), strict=True):
+        if count > most:
+            raise FaceValError(f"{name} has {count:,} {what}, above the limit of {most:,}.")
+
+
 def _plain(arrays: archives.Arrays, key: str, name: str) -> NDArray[Any]:
     try:
         return arrays[key]
@@ -166,5 +228,5 @@ def _plain(arrays: archives.Arrays, key: str, name: str) -> NDArray[Any]:
             raise
         raise FaceValError(
             f"'{key}' in {name} is stored as Python objects, which are not safe to load. Save it again "
-            f"as numpy.array({key}, dtype={'float' if key == 'embeddings' else 'str'})."
+            f"as numpy.array({key}, dtype={'float' if key in VECTOR_KEYS else 'str'})."
         ) from error

@@ -14,8 +14,8 @@ from faceval_gui.core.provenance import Skipped
 MOST_FILES = 2_000_000
 FILE_LIMIT_MB = 400
 PHOTO_SUFFIXES = (
-    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif",
-    ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".gif",
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif",
+    ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".pnm", ".gif",
 )  # fmt: skip
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "system volume information"}
 LAYOUT = "FaceVal needs one subfolder per person, holding that person's photos."
@@ -26,16 +26,29 @@ class PhotoFolder:
     root: Path
     paths: list[str]  # relative to the root, with forward slashes, sorted
     ignored: list[Skipped]
+    people: dict[str, str] | None = None  # by path, where the folders do not say
+    probes: frozenset[str] | None = None
+    name: str = ""  # if it is not the root's
+    level: int | None = None  # of the people's folders, if the user has said
+
+    @property
+    def is_nested(self) -> bool:
+        """Then the faces have to show which folders are the people's."""
+        return not self.people and (bool(self.level) or any(path.count("/") > 1 for path in self.paths))
+
+    def person(self, path: str) -> str:
+        return self.people[path] if self.people else identity(path)
 
     def check_comparable(self) -> None:
         """Refuse, before any photo is read, a folder that cannot give both kinds of pair."""
-        photos = Counter(map(identity, self.paths))
+        photos = Counter(map(self.person, self.paths))
+        if self.is_nested and len({path.rpartition("/")[0] for path in self.paths}) > 1:
+            return
         if len(photos) == 1:
             (name,) = photos
-            nested = all(path.count("/") > 1 for path in self.paths)
-            hint = f"If the people are inside '{name}', open that folder." if nested else LAYOUT
             raise FaceValError(
-                f"{self.root} holds photos of only one person ('{name}'), so there are no strangers to compare. {hint}"
+                f"{self.root} holds photos of only one person ('{name}'), so there are no strangers to compare. "
+                + LAYOUT
             )
         if max(photos.values()) == 1:
             raise FaceValError(
@@ -45,7 +58,7 @@ class PhotoFolder:
 
 
 def identity(path: str) -> str:
-    """Photos at any depth belong to the person that the top subfolder names."""
+    """The top subfolder."""
     return path.partition("/")[0]
 
 

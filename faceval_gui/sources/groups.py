@@ -1,15 +1,15 @@
 """A table that puts people, or photos, into groups."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.sources.tables import Table, read_table
 
-PERSON_COLUMNS = ("identity", "person", "subject", "name", "id")
-PHOTO_COLUMNS = ("path", "photo", "file")
+PERSON_COLUMNS = ("identity", "person", "subject", "person_id", "subject_id", "user_id", "name", "id")
+PHOTO_COLUMNS = ("path", "photo", "file", "filename", "filepath", "file_path", "image", "image_path", "img")
 KEYS = PHOTO_COLUMNS + PERSON_COLUMNS
 UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "unknown", "-", "?")
 MOST_GROUPS = 50
@@ -59,6 +59,13 @@ def _read(path: Path) -> Table:
 
 def _attributes(table: Table) -> list[str]:
     return [name for name in table.names if name and name not in (*KEYS, "#")]
+
+
+def respelled(names: Sequence[str]) -> list[str]:
+    """Each name as it is first spelled, so that letter case does not make another person."""
+    first: dict[str, str] = {}
+    spelling = {name: first.setdefault(plain(name), name) for name in dict.fromkeys(names)}
+    return [spelling[name] for name in names]
 
 
 def plain(text: str) -> str:

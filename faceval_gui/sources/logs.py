@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from faceval_gui.sources.scores import labels
+from faceval_gui.sources.columns import truth_column
+from faceval_gui.sources.score_files import open_table
 from faceval_gui.sources.tables import numbers, read_table, refuse
+from faceval_gui.sources.truth import labels
 from faceval_gui.stats.comparisons import Floats
 
 if TYPE_CHECKING:
@@ -29,16 +31,21 @@ class Log:
         return Log(self.scores[rows], genuine, None if self.days is None else self.days[rows])
 
 
+def is_log(path: Path) -> bool:
+    """Any other table is read as it is for calibrating."""
+    return len(names := open_table(path).names) == 1 or not set(names).isdisjoint(SCORE_COLUMNS)
+
+
 def read_log(path: Path) -> Log:
     table = read_table(
         path, lambda names: not names.isdisjoint(SCORE_COLUMNS), "a 'score' column, such as: timestamp,score"
     )
     time = next((name for name in TIME_COLUMNS if name in table.names), None)
     score = next(name for name in SCORE_COLUMNS if name in table.names)
-    rows = table.rows(score, *["label"] * ("label" in table.names), *filter(None, [time]), keep_partial=True)
-    scores = numbers(rows, score, path)
-    labelled = "label" in table.names and (rows["label"] != "").any()
-    return Log(scores, labels(rows, path) if labelled else None, _days(rows, time, path) if time else None)
+    label = truth_column(table)
+    rows = table.rows(score, *filter(None, [label, time]), keep_partial=True)
+    genuine = labels(rows, path, label) if label and (rows[label] != "").any() else None
+    return Log(numbers(rows, score, path), genuine, _days(rows, time, path) if time else None)
 
 
 def _days(rows: "pl.DataFrame", column: str, path: Path) -> NDArray[np.datetime64]:

@@ -13,6 +13,7 @@ from faceval_gui.core.target import Target
 from faceval_gui.core.units import COSINE, UNITS
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import GroupTable
+from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.pairs import PairList
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.evaluation import Evaluation
@@ -62,6 +63,12 @@ class System:
     markers: tuple[Marker, ...] = ()
     gate: Gate | None = None
     test: Data | None = None  # other people, whom the threshold must also hold for
+    given: Input | None = None  # the manifest or the choices that its photos were read by, if any
+
+    @property
+    def origin(self) -> Input | None:
+        """What to read for the same photos again."""
+        return self.given or (Input(self.photos) if self.photos else None)
 
     @property
     def name(self) -> str:

@@ -18,10 +18,11 @@ from faceval_gui.core.target import Target
 from faceval_gui.sources import archives
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import GroupTable
+from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.pairs import PairList, Photo
 from faceval_gui.sources.project import Data, Marker, Project, ReportOptions, System
 from faceval_gui.sources.sample import load_sample
-from faceval_gui.sources.scores import Scores
+from faceval_gui.sources.scores import Scores, Who
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import Rule
@@ -54,6 +55,7 @@ class _System:
     threshold: float | None
     markers: tuple[Marker, ...]
     gate: _Gate | None
+    given: Input | None
 
 
 @dataclass
@@ -78,9 +80,12 @@ class _Pairs:
     pairs: list[tuple[Photo, Photo]]
     lines: list[int]
     folds: list[int] | None
+    labels: list[bool] | None
+    owners: dict[str, str] | None
 
 
 def is_project(source: object) -> bool:
+    source = source.path if isinstance(source, Input) else source
     return isinstance(source, str | Path) and Path(source).suffix.lower() == SUFFIX and not Path(source).is_dir()
 
 
@@ -112,7 +117,9 @@ def save_project(project: Project, path: str | Path) -> None:
             members[f"{number}/uncertainty"] = system.gate.own
     if pairs := project.pairs:
         folds = None if pairs.folds is None else pairs.folds.tolist()
-        members["pairs"] = _json(vars(_Pairs(pairs.path.name, pairs.pairs, pairs.lines, folds)))
+        members["pairs"] = _json(
+            vars(_Pairs(pairs.path.name, pairs.pairs, pairs.lines, folds, pairs.labels, pairs.owners))
+        )
     if project.groups:
         members["groups"] = _json(vars(project.groups) | {"path": project.groups.path.name})
     with replacing(path) as file:
@@ -153,7 +160,7 @@ def _system_record(system: System, path: Path) -> _System:
             relative = Path(os.path.relpath(absolute, path.absolute().parent)).as_posix()
     test = None if system.test is None else record(system.test)
     gate = _Gate(system.gate.method, system.gate.limit, system.gate.fitted_on) if system.gate else None
-    return _System(record(system.data), test, absolute, relative, system.threshold, system.markers, gate)
+    return _System(record(system.data), test, absolute, relative, system.threshold, system.markers, gate, system.given)
 
 
 def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> System:
@@ -169,6 +176,10 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
         skipped = _checked(list[Skipped], json.loads(arrays["skipped"].item()))
         scores = Scores(genuine=arrays["genuine"], impostor=arrays["impostor"], name=about.name, skipped=skipped)
         scores.labels, scores.distances = arrays.get("labels"), about.kind == "distances"  # stored negated
+        scores.reading = str(arrays["reading"].item())
+        if "people" in arrays:
+            scores.who = Who(arrays["people"], arrays["genuine_people"], arrays["impostor_people"])
+        scores.check()
         return scores
 
     photos = Path(record.photos) if record.photos else None
@@ -178,7 +189,7 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
     gate = None
     if about := record.gate:
         gate = Gate(about.method, about.limit, under("gate/"), file[f"{prefix}uncertainty"], about.fitted_on)
-    return System(data(record.data, "data/"), photos, record.threshold, record.markers, gate, test)
+    return System(data(record.data, "data/"), photos, record.threshold, record.markers, gate, test, record.given)
 
 
 def _arrays(data: Data | None) -> Iterator[tuple[str, Any]]:
@@ -189,14 +200,16 @@ def _arrays(data: Data | None) -> Iterator[tuple[str, Any]]:
         yield "skipped", _json([vars(file) for file in data.skipped])
         if data.labels is not None:
             yield "labels", data.labels
+        yield "reading", data.reading
+        if who := data.who:
+            yield from (("people", who.names), ("genuine_people", who.genuine), ("impostor_people", who.impostor))
 
 
 def _pair_list(record: _Pairs) -> PairList:
-    if len(record.pairs) != len(record.lines) or (record.folds is not None and len(record.folds) != len(record.pairs)):
+    if any(each is not None and len(each) != len(record.pairs) for each in (record.lines, record.folds, record.labels)):
         raise ValueError("its pair list is damaged")
-    return PairList(
-        Path(record.name), record.pairs, record.lines, None if record.folds is None else np.array(record.folds)
-    )
+    folds = None if record.folds is None else np.array(record.folds)
+    return PairList(Path(record.name), record.pairs, record.lines, folds, record.labels, record.owners)
 
 
 def _json(values: Any) -> bytes:

@@ -1,24 +1,25 @@
-"""Scores from another system: two arrays, or a table with `label` and `score` columns."""
+"""Scores from another system."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
 from faceval_gui.core.provenance import Skipped
-from faceval_gui.sources.tables import numbers, read_table, refuse
-from faceval_gui.stats.comparisons import Comparisons, Floats, Pairs
-from faceval_gui.stats.curves import runs_backwards
-
-if TYPE_CHECKING:
-    import polars as pl
+from faceval_gui.stats.comparisons import Floats, Ints
 
 LARGEST_SCORE = 1e30
-GENUINE = ("1", "1.0", "true", "yes", "same", "genuine")
-IMPOSTOR = ("0", "0.0", "-1", "-1.0", "false", "no", "different", "impostor", "imposter")
+
+
+@dataclass(frozen=True)
+class Who:
+    """The people behind some scores. Each pair's two [2, n] are places in the sorted `names`."""
+
+    names: NDArray[np.str_]
+    genuine: Ints
+    impostor: Ints
 
 
 class Scores:
@@ -39,7 +40,34 @@ class Scores:
     ) -> None:
         self.name, self.skipped, self.distances = name, tuple(skipped), distances
         self.labels: NDArray[np.bool_] | None = None  # in a table's own order
+        self.who: Who | None = None
+        self.reading = ""  # how its file was understood
         self.genuine, self.impostor = self._numbers("genuine", genuine), self._numbers("impostor", impostor)
+
+    def check(self) -> None:
+        """Raise `ValueError` unless the parts fit together."""
+        sizes, labels, who = (len(self.genuine), len(self.impostor)), self.labels, self.who
+        if labels is not None and (labels.dtype != bool or (labels.sum(), (~labels).sum()) != sizes):
+            raise ValueError("its labels do not fit its scores")
+        if not who:
+            return
+        for ends, size in zip((who.genuine, who.impostor), sizes, strict=True):
+            if ends.shape != (2, size) or ends.dtype.kind != "i" or ((ends < 0) | (ends >= len(who.names))).any():
+                raise ValueError("its people do not fit its scores")
+
+    def only(self, genuine: NDArray[np.bool_], impostor: NDArray[np.bool_]) -> "Scores":
+        """The chosen pairs of each kind."""
+        part = Scores(genuine=self.genuine[genuine], impostor=self.impostor[impostor], name=self.name)
+        part.distances, part.reading = self.distances, self.reading
+        if self.labels is not None:
+            kept = np.empty(len(self.labels), bool)
+            kept[self.labels], kept[~self.labels] = genuine, impostor
+            part.labels = self.labels[kept]
+        if who := self.who:
+            sides = who.genuine[:, genuine], who.impostor[:, impostor]
+            present = np.bincount(np.append(*sides), minlength=len(who.names)) > 0
+            part.who = Who(who.names[present], *((np.cumsum(present, dtype=np.int32) - 1)[each] for each in sides))
+        return part
 
     def _numbers(self, kind: str, values: ArrayLike) -> Floats:
         with explained(f"read the {kind} scores as numbers", ValueError, TypeError):
@@ -54,27 +82,3 @@ class Scores:
         if np.fmax.reduce(scores, initial=0) > LARGEST_SCORE or np.fmin.reduce(scores, initial=0) < -LARGEST_SCORE:
             raise FaceValError(f"{self.name} has a {kind} score that is infinite or beyond {LARGEST_SCORE:g}.")
         return -scores if self.distances else scores
-
-
-def read_scores(path: Path) -> Scores:
-    """They are distances if different people clearly score higher."""
-    wanted = "a 'label' and a 'score' column, such as: label,score"
-    rows = read_table(path, {"label", "score"}.issubset, wanted).rows("label", "score")
-    genuine, values = labels(rows, path), numbers(rows, "score", path)
-    skipped = [Skipped(f"line {line}", "no score") for line in rows["#"].to_numpy()[np.isnan(values)]]
-    some = [(own := values[kind & ~np.isnan(values)])[:: 1 + len(own) // 20_000] for kind in (genuine, ~genuine)]
-    distances = all(map(len, some)) and runs_backwards(Comparisons(Pairs(some[0]), Pairs(some[1])))
-    scores = Scores(
-        genuine=values[genuine], impostor=values[~genuine], distances=distances, name=path.name, skipped=skipped
-    )
-    scores.labels = genuine
-    return scores
-
-
-def labels(rows: "pl.DataFrame", path: Path) -> NDArray[np.bool_]:
-    """Whether each row is a genuine pair."""
-    import polars as pl
-
-    label, advice = pl.col("label").str.to_lowercase(), "Use 1 for the same person and 0 for different people."
-    refuse(rows, ~label.is_in(GENUINE + IMPOSTOR), "label", path, advice)
-    return rows.select(label.is_in(GENUINE)).to_series().to_numpy()

@@ -1,25 +1,25 @@
 """Exact counts over all pairs of photos, in far less memory than their scores would take."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from faceval_gui.stats.blocks import LEFT_OUT, Blocks
+from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, placements, raised_to, require_both_kinds
 
 TAIL_SHARE = 0.015
 TAIL_LEAST = 50_000
 TAIL_MOST = 4_000_000
 BULK_SAMPLE = 60_000
-GRID = np.arange(-1001, 1002) / 1000
 
 
 class AllPairs(Comparisons):
     """Below the tail, one pass counts the impostor scores at a set of knots.
 
-    The knots are each multiple of 0.001, each genuine score and the next number above it, which is all that an
-    exact ROC curve needs. A question about any other point costs one more pass, whose answer is kept.
+    The knots are an even grid, each genuine score and the next number above it, which is all that an exact ROC
+    curve needs. A question about any other point costs one more pass, whose answer is kept.
     """
 
     def __init__(self, blocks: Blocks) -> None:
@@ -27,8 +27,10 @@ class AllPairs(Comparisons):
         impostor_pairs = len(people) * (len(people) - 1) // 2 - len(genuine)
         require_both_kinds(blocks.name, len(genuine), impostor_pairs)
         floor = _floor(blocks, impostor_pairs)
+        steps = math.ceil(blocks.reach * 10.0**blocks.decimals) + 1
+        grid = np.round(np.arange(-steps, steps + 1) * 10.0**-blocks.decimals, blocks.decimals)
         marks = genuine.scores[genuine.scores <= floor]
-        marks = np.concatenate([marks, np.nextafter(marks, np.inf), raised_to(GRID, marks)])
+        marks = np.concatenate([marks, np.nextafter(marks, np.inf), raised_to(grid, marks)])
         knots = np.append(np.unique(marks[marks <= floor]), np.nextafter(floor, np.inf))
         self._wide = min(16, 1 + len(knots) // 25_000)  # so that searching a block never outweighs sorting it
 
@@ -48,6 +50,7 @@ class AllPairs(Comparisons):
             counts += some_counts
         super().__init__(genuine, Pairs(np.concatenate(scores), np.concatenate(photos, axis=1)), people)
         self.floor, self.impostor_pairs = float(floor), impostor_pairs
+        self.least_step = 10.0**-blocks.decimals if floor > blocks.left_out else 0
         self._knots, self._counts = knots, counts
         self._gaps: dict[int, tuple[Floats, Ints]] = {}
 
@@ -80,7 +83,7 @@ class AllPairs(Comparisons):
 
     def ready_near(self, thresholds: ArrayLike) -> Floats:
         wanted = super().ready_near(thresholds)
-        rounded = np.round(wanted, 3)
+        rounded = np.round(wanted, self.blocks.decimals)
         return np.where(wanted > self.floor, wanted, rounded)
 
     def impostor_wins(self) -> int:
@@ -101,20 +104,17 @@ class AllPairs(Comparisons):
     def placement_load(self) -> Floats:
         """Scores are rounded to about 0.00003 for this. It serves only to estimate a variance."""
         steps = 2**15
-        table = placements(self.genuine_scores, np.arange(-2 * steps, 2 * steps) / steps).astype(np.float32)
+        scale = steps / self.blocks.reach
+        table = placements(self.genuine_scores, np.arange(-2 * steps, 2 * steps) / scale).astype(np.float32)
         table[0] = 0  # for the entries that are left out
 
         def shares(block: Floats) -> Floats:
-            return table.take((block * steps + (2 * steps + 0.5)).astype(np.intp))
+            return table.take((block * scale + (2 * steps + 0.5)).astype(np.intp))
 
         return self.blocks.load(shares, np.ones(len(self.blocks.order)), self._wide)
 
     def impostor_moments(self) -> tuple[float, float]:
-        """Sums over all pairs follow from the vectors alone, with no pass over the pairs."""
-        unit, genuine = self.blocks.unit.astype(float), self.genuine_scores.astype(float)
-        lengths = np.einsum("ij,ij->i", unit, unit)
-        total = ((unit.sum(0) ** 2).sum() - lengths.sum()) / 2 - genuine.sum()
-        squares = (((unit.T @ unit) ** 2).sum() - lengths @ lengths) / 2 - genuine @ genuine
+        total, squares = self.blocks.impostor_sums()
         mean = float(total / self.impostor_pairs)
         return mean, max(0.0, float(squares / self.impostor_pairs) - mean**2)
 
@@ -125,7 +125,7 @@ class AllPairs(Comparisons):
     def among(self, photos: NDArray[np.bool_], name: str) -> "AllPairs":
         assert self.people is not None
         people = np.unique(self.people[photos], return_inverse=True)[1]
-        return AllPairs(Blocks(self.blocks.unit, people, name, np.argsort(self.blocks.order)[photos]))
+        return AllPairs(type(self.blocks)(self.blocks.unit, people, name, np.argsort(self.blocks.order)[photos]))
 
     @cached_property
     def impostor_sample(self) -> tuple[Pairs, Floats]:
@@ -163,5 +163,5 @@ def _floor(blocks: Blocks, impostor_pairs: int) -> np.float32:
     """A score with about the wanted number of impostor scores above it."""
     share = np.clip(impostor_pairs * TAIL_SHARE, TAIL_LEAST, TAIL_MOST) / impostor_pairs
     if share >= 1 or not len(sample := blocks.some_impostors()):
-        return np.float32(LEFT_OUT)
+        return blocks.left_out
     return np.float32(np.sort(sample)[-1 - int(share * len(sample))])

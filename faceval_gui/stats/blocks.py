@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 ROWS = 256
 COLUMNS = 2048
-LEFT_OUT = -2.0  # below every cosine
 MOST_GENUINE_PAIRS = 100_000_000
 
 
@@ -40,12 +39,45 @@ class Blocks:
     `order` maps a row to the caller's photo number. With `rows`, the photos are those rows of `vectors`.
     """
 
+    reach = 1.0  # no score is further from 0
+    decimals = 3  # that part this range into about a thousand steps
+
     def __init__(self, vectors: Floats, people: Ints, name: str, rows: Ints | None = None) -> None:
         self.people, self.name = people, name
         self.order = np.argsort(people, kind="stable").astype(np.int32)
-        self.unit = make_unit(vectors[self.order if rows is None else rows[self.order]])
+        self.unit = self._prepared(vectors[self.order if rows is None else rows[self.order]])
+        self.left_out = np.float32(-2 * self.reach)
         self.sizes = np.bincount(people)
         self._ends = np.repeat(np.cumsum(self.sizes), self.sizes)  # per row, the first row of the next person
+
+    def _prepared(self, vectors: Floats) -> Floats:
+        return make_unit(vectors)
+
+    def scored(self, products: Floats, first: Any, second: Any) -> Floats:
+        """Dot products to scores, in place. `first` and `second` index the rows that they came from."""
+        return products
+
+    def as_cosines(self, pairs: Pairs) -> Pairs:
+        """On a scale where 1 is the same vector, and 0 a typical stranger."""
+        return pairs
+
+    def between(self, rows: Ints, columns: Ints) -> Floats:
+        return self.scored(self.unit[rows] @ self.unit[columns].T, rows[:, None], columns)
+
+    def of_pairs(self, rows: Ints) -> Floats:
+        return self.scored(pair_scores(self.unit, rows), rows[0], rows[1])
+
+    def impostor_sums(self) -> tuple[float, float]:
+        """Of the scores, and of their squares. They follow from the vectors alone, with no pass over the pairs."""
+        genuine, total, products = self.genuine.scores.astype(float), 0.0, 0.0
+        for first in range(0, len(self.unit), 8192):
+            some = self.unit[first : first + 8192].astype(float)
+            total, products = total + some.sum(0), products + some.T @ some
+        lengths = np.einsum("ij,ij->i", self.unit, self.unit, dtype=float)
+        return (
+            float((np.square(total).sum() - lengths.sum()) / 2 - genuine.sum()),
+            float((np.square(products).sum() - lengths @ lengths) / 2 - genuine @ genuine),
+        )
 
     @cached_property
     @one_thread_per_product()
@@ -62,7 +94,7 @@ class Blocks:
             rows = starts[self.sizes == size, None] + np.arange(size)
             first, second = np.triu_indices(size, 1)
             own, numbers = self.unit[rows], self.order[rows]
-            scores.append((own @ own.mT)[:, first, second].ravel())
+            scores.append(self.scored((own @ own.mT)[:, first, second], rows[:, first], rows[:, second]).ravel())
             photos.append(np.stack([numbers[:, first].ravel(), numbers[:, second].ravel()]))
         return Pairs(np.concatenate(scores), np.concatenate(photos, axis=1))
 
@@ -70,14 +102,14 @@ class Blocks:
     def some_impostors(self) -> Floats:
         """Scores of a fixed random sample of impostor pairs."""
         rows, columns = np.random.default_rng(0).integers(len(self.unit), size=(2, 384))
-        scores: Floats = (self.unit[rows] @ self.unit[columns].T)[self._ends[rows, None] != self._ends[columns]]
+        scores: Floats = self.between(rows, columns)[self._ends[rows, None] != self._ends[columns]]
         return scores
 
     def random_impostors(self, draws: int) -> Pairs:
         """The impostor pairs among a fixed random sample of pairs, each drawn independently."""
         rows = np.random.default_rng(0).integers(len(self.unit), size=(2, draws))
         rows = rows[:, self._ends[rows[0]] != self._ends[rows[1]]]
-        return Pairs(pair_scores(self.unit, rows), self.order[rows])
+        return Pairs(self.of_pairs(rows), self.order[rows])
 
     def load(self, value: Callable[[Floats], Floats], weights: Floats, wide: int) -> Floats:
         """Per photo, the sum over its impostor pairs of `value(score)` times both photos' `weights`."""
@@ -96,7 +128,7 @@ class Blocks:
     def map(self, work: Callable[[Floats, int, int], T], wide: int = 1) -> Iterator[T]:
         """Call `work(block, first_row, first_column)` on every core. It may overwrite the block, but not keep it.
 
-        Each impostor pair is in one block, and all other entries are `LEFT_OUT`. Passes with the same `wide`, which
+        Each impostor pair is in one block, and all other entries are `left_out`. Passes with the same `wide`, which
         multiplies the blocks' width, give the same scores to the last bit.
         """
         count, width = len(self.unit), COLUMNS * wide
@@ -109,9 +141,10 @@ class Blocks:
             if not hasattr(local, "space"):
                 local.space = np.empty(min(ROWS, count) * min(width, count), np.float32)
             block = np.matmul(rows, columns.T, out=local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
+            self.scored(block, np.s_[row : row + ROWS, None], np.s_[column : column + width])
             ends = self._ends[row : row + ROWS, None] - column
             near = block[:, : max(0, ends[-1, 0])]
-            near[np.arange(near.shape[1]) < ends] = LEFT_OUT
+            near[np.arange(near.shape[1]) < ends] = self.left_out
             return work(block, row, column)
 
         threads, progress = cores(), Progress.current()

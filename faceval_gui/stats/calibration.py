@@ -44,21 +44,21 @@ def calibrated(evaluation: "Evaluation", target: Target, choice: Rule | float) -
     rule = choice if isinstance(choice, Rule) else None
     groups = evaluation.groups if target.every_group else None
     members = groups.members if groups else {}
-    rates = evaluation.at(_chosen(evaluation, members, target, choice) if isinstance(choice, Rule) else choice)
+    rates = evaluation.at_cut(_chosen(evaluation, members, target, choice) if isinstance(choice, Rule) else choice)
 
-    overall = matches = evaluation.guarantee.false_matches(rates.threshold)
-    non_matches = evaluation.guarantee.false_non_matches(rates.threshold)
+    overall = matches = evaluation.guarantee.false_matches(rates.cut)
+    non_matches = evaluation.guarantee.false_non_matches(rates.cut)
     lost = non_matches.after(evaluation.refused)  # or else a gate could meet any FNMR target by refusing enough
     for name, group in members.items():
-        matches = matches.joined(group.guarantee.false_matches(rates.threshold), f" in the group '{name}'")
+        matches = matches.joined(group.guarantee.false_matches(rates.cut), f" in the group '{name}'")
     unchecked = "no table of groups was given" if target.every_group and not groups else ""
     if groups and groups.too_small:
         unchecked = f"the group '{groups.too_small[0]}' has too few people or photos to measure"
 
     if target.fnmr and (not target.fmr or (rule and rule.name == "fnmr")):
-        observed = evaluation.at(at_fnmr(evaluation.comparisons, target.fnmr))
+        observed = evaluation.at_cut(at_fnmr(evaluation.comparisons, target.fnmr))
     else:
-        observed = evaluation.at(at_fmr(evaluation.comparisons, _needed(target.fmr, "FMR")))
+        observed = evaluation.at_cut(at_fmr(evaluation.comparisons, _needed(target.fmr, "FMR")))
     case = Case(
         rates,
         observed,

@@ -68,7 +68,7 @@ class Comparisons:
 
     def __init__(self, genuine: Pairs, tail: Pairs, people: Ints | None = None) -> None:
         self.genuine, self.tail, self.people = genuine, tail, people
-        self.floor = -np.inf
+        self.floor, self.least_step = -np.inf, 0.0  # the step between thresholds that are ready
         self.impostor_pairs = len(tail)
         with ThreadPoolExecutor(1) as pool:
             sorting = pool.submit(np.sort, genuine.scores)

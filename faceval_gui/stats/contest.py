@@ -58,7 +58,7 @@ def contest(a: Evaluation, b: Evaluation, fmr: float, failed: tuple[float, float
             f"overall, {aucs}; the data is too little to compare at FMR {percent(fmr)}",
         )
     else:
-        fnmr_a, fnmr_b = (each.at(at_fmr(each.comparisons, fmr)).fnmr for each in (a, b))
+        fnmr_a, fnmr_b = (each.at_cut(at_fmr(each.comparisons, fmr)).fnmr for each in (a, b))
         gap = _fnmr_gap(a, b, fmr, fnmr_a - fnmr_b)
         winner = (gap.high < 0) - (gap.low > 0)
         said = [seen(rate) for rate in (fnmr_a, fnmr_b)]
@@ -122,7 +122,7 @@ def _fnmr_gap(a: Evaluation, b: Evaluation, fmr: float, gap: float) -> Interval:
     ranks = np.unique(np.geomspace(errors / 5, min(5 * errors, pairs - 1), 120).astype(int))
     systems = []
     for each in (a, b):
-        comparisons, tail, coarse = each.comparisons, each.comparisons.tail_scores, each.curve.thresholds
+        comparisons, tail, coarse = each.comparisons, each.comparisons.tail_scores, each.curve.cuts
         scores = tail[-1 - ranks[ranks < len(tail)]]
         beyond = coarse[coarse <= comparisons.floor] if ranks[-1] >= len(tail) else coarse[:0]
         systems.append((comparisons, np.unique(np.append(np.nextafter(scores, np.inf), beyond).astype(float))))

@@ -2,10 +2,11 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from faceval_gui.core.units import SCORE, Unit
 from faceval_gui.stats.comparisons import Comparisons, Floats
 from faceval_gui.stats.rates import with_failures
 
@@ -51,17 +52,23 @@ def eer(comparisons: Comparisons) -> float:
 
 @dataclass(frozen=True)
 class Curve:
-    """Exact rates at ascending `thresholds`, from accepting everything to rejecting everything."""
+    """Exact rates at ascending `cuts`, from accepting everything to rejecting everything."""
 
-    thresholds: Floats
+    cuts: Floats
     fmr: Floats
     fnmr: Floats
     far: Floats
     frr: Floats
     decimals: int  # enough to tell about 2,000 to 20,000 thresholds apart
+    unit: Unit = field(default=SCORE, repr=False)
+
+    @property
+    def thresholds(self) -> Floats:
+        """In the source's own unit."""
+        return np.asarray(self.unit.of(self.cuts))
 
 
-def curve(comparisons: Comparisons, fta: float) -> Curve:
+def curve(comparisons: Comparisons, fta: float, unit: Unit = SCORE) -> Curve:
     """Points spread evenly in score, and evenly in the logarithm of each error rate."""
     low, high = comparisons.score_range
     span = high - low or 1.0
@@ -74,7 +81,7 @@ def curve(comparisons: Comparisons, fta: float) -> Curve:
     fmr = comparisons.false_matches(thresholds) / comparisons.impostor_pairs
     fnmr = comparisons.false_non_matches(thresholds) / comparisons.genuine_pairs
     decimals = math.ceil(math.log10(2000 / span))
-    return Curve(thresholds, fmr, fnmr, fmr * (1 - fta), with_failures(fnmr, fta), decimals)
+    return Curve(thresholds, fmr, fnmr, fmr * (1 - fta), with_failures(fnmr, fta), decimals, unit)
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ class Drift:
 
 
 def profile(evaluation: Evaluation, threshold: float) -> Profile:
-    comparisons, guarantee, at = evaluation.comparisons, evaluation.guarantee, evaluation.at(threshold)
+    comparisons, guarantee, at = evaluation.comparisons, evaluation.guarantee, evaluation.at_cut(threshold)
     attempts = (evaluation.provenance.photos or at.genuine_pairs + at.impostor_pairs) / (1 - at.fta)
     rates = {
         "fmr": Rate.of(at.fmr, guarantee.false_matches(threshold)),

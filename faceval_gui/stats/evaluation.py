@@ -15,6 +15,7 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.presets import choose_target
 from faceval_gui.core.provenance import Provenance, Skipped
 from faceval_gui.core.target import Target
+from faceval_gui.core.units import Unit, unit_for
 from faceval_gui.stats import curves, measures
 from faceval_gui.stats.calibration import Calibration, calibrated
 from faceval_gui.stats.comparisons import Comparisons
@@ -54,6 +55,11 @@ class Evaluation:
         return self.comparisons.impostor_pairs
 
     @property
+    def unit(self) -> Unit:
+        """Of the source's own scores."""
+        return unit_for(self.provenance.metric)
+
+    @property
     def skipped(self) -> tuple[Skipped, ...]:
         return self.provenance.skipped
 
@@ -83,7 +89,7 @@ class Evaluation:
 
     @cached_property
     def curve(self) -> curves.Curve:
-        return curves.curve(self.comparisons, self.fta)
+        return curves.curve(self.comparisons, self.fta, self.unit)
 
     @cached_property
     def distributions(self) -> curves.Distributions:
@@ -117,20 +123,24 @@ class Evaluation:
         return self
 
     def at(self, threshold: float) -> Rates:
-        """The exact counts and rates when `score >= threshold` accepts."""
-        if not math.isfinite(threshold):
-            raise FaceValError(f"The threshold must be a finite number; it is {threshold}.")
-        return rates_at(self.comparisons, float(threshold), self.fta, self.genuine_fta)
+        """The exact counts and rates when a similarity at or above `threshold` accepts, or a distance at or below."""
+        return self.at_cut(self.unit.score(threshold))
+
+    def at_cut(self, cut: float) -> Rates:
+        """The same on the inner scale, where distances are negated."""
+        if not math.isfinite(cut):
+            raise FaceValError(f"The threshold must be a finite number; it is {self.unit.of(cut)}.")
+        return rates_at(self.comparisons, float(cut), self.fta, self.genuine_fta, self.unit)
 
     def snap(self, threshold: float) -> float:
         """A nearby threshold that is short to write and instant to count at: where a dragged marker lands."""
-        inside = min(max(threshold, self.curve.thresholds[0]), self.curve.thresholds[-1])
+        inside = min(max(threshold, self.curve.cuts[0]), self.curve.cuts[-1])
         return float(self.comparisons.ready_near(round(float(inside), self.curve.decimals))) + 0.0
 
     def nudged(self, threshold: float, steps: int) -> float:
         """A step is between a 200th and a 2,000th of the scores' range, and never too small for `snap` to keep."""
         step = 10.0 ** (1 - self.curve.decimals)
-        return self.snap(threshold + steps * (max(step, 0.001) if self.comparisons.floor > -1 else step))
+        return self.snap(threshold + steps * max(step, self.comparisons.least_step))
 
     def among(self, photos: NDArray[np.bool_], name: str = "A share of the people") -> "Evaluation":
         """The pairs whose photos are both chosen. `name` is for the error raised if one kind of pair is missing."""
@@ -184,7 +194,7 @@ class Evaluation:
         if not isinstance(rule, Rule):
             rule = Rule(rule or ("fmr" if target.fmr else "fnmr"))
         target = replace(target, every_group=True) if every_group else target
-        return calibrated(self, target, rule if threshold is None else threshold)
+        return calibrated(self, target, rule if threshold is None else self.unit.score(threshold))
 
 
 @dataclass(frozen=True, eq=False)

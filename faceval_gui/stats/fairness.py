@@ -26,7 +26,7 @@ def fairness(calibration: Calibration) -> Fairness:
     target = replace(
         calibration.target, every_group=False, fnmr=None if calibration.target.fmr else calibration.target.fnmr
     )
-    judged = {name: calibrated(group, target, calibration.threshold) for name, group in groups.members.items()}
+    judged = {name: calibrated(group, target, calibration.cut) for name, group in groups.members.items()}
     return Fairness(judged, *disparities(np.array([(each.fmr, each.fnmr) for each in judged.values()])))
 
 

@@ -45,15 +45,15 @@ class RateBands:
 def rate_bands(evaluation: Evaluation) -> RateBands:
     """The intervals that a calibration gives. Among very many false matches, FMR's is thinner than a line."""
     curve, guarantee, comparisons = evaluation.curve, evaluation.guarantee, evaluation.comparisons
-    evenly = np.searchsorted(curve.thresholds, np.linspace(curve.thresholds[0], curve.thresholds[-1], BAND_POINTS))
-    points = np.union1d(evenly, np.linspace(0, len(curve.thresholds) - 1, BAND_POINTS).astype(int))
+    evenly = np.searchsorted(curve.cuts, np.linspace(curve.cuts[0], curve.cuts[-1], BAND_POINTS))
+    points = np.union1d(evenly, np.linspace(0, len(curve.cuts) - 1, BAND_POINTS).astype(int))
     fmr, fnmr = [], []
-    for threshold, rate in zip(curve.thresholds[points], curve.fmr[points], strict=True):
+    for threshold, rate in zip(curve.cuts[points], curve.fmr[points], strict=True):
         Progress.current().check()
         wide = threshold > comparisons.floor and rate * comparisons.impostor_pairs <= MANY_FALSE_MATCHES
         fmr.append(guarantee.false_matches(threshold).interval if wide else Interval(rate, rate))
         fnmr.append(guarantee.false_non_matches(threshold).interval)
-    return RateBands(curve.thresholds[points], np.transpose(fmr), np.transpose(fnmr))
+    return RateBands(curve.cuts[points], np.transpose(fmr), np.transpose(fnmr))
 
 
 def intervals(evaluation: Evaluation, replicates: int = REPLICATES) -> Intervals:
@@ -61,7 +61,7 @@ def intervals(evaluation: Evaluation, replicates: int = REPLICATES) -> Intervals
     if not 100 <= replicates <= 10_000:
         raise FaceValError(f"Use between 100 and 10,000 replicates, not {replicates:,}.")
     curve, guarantee = evaluation.curve, evaluation.guarantee
-    (drawn,) = resample([(evaluation.comparisons, curve.thresholds)], replicates)
+    (drawn,) = resample([(evaluation.comparisons, curve.cuts)], replicates)
     least_worth = min(guarantee.genuine_worth, guarantee.impostor_worth)
     targets = np.geomspace(guarantee.resolved_fmr, 0.5, BAND_POINTS) if guarantee.resolved_fmr < 0.5 else np.empty(0)
     fnmr = curve.fnmr[np.searchsorted(-curve.fmr, -targets)]

@@ -52,10 +52,10 @@ class Policy:
         provenance, usual = evaluation.provenance, evaluation.looks and quality.fit_usual(evaluation.looks)
         about = provenance.metric, calibration.verdict, provenance.pipeline, evaluation.gate
         baseline, caveats = (
-            profile(evaluation, calibration.threshold),
+            profile(evaluation, calibration.cut),
             (not calibration.fmr_holds, provenance.is_sample),
         )
-        return cls(calibration.threshold, *about, _searches(calibration), usual, baseline, *caveats)
+        return cls(calibration.cut, *about, _searches(calibration), usual, baseline, *caveats)
 
     def search(self, gallery: int) -> Search:
         """A stranger gets a chance against each enrolled person, so each chance must be that much smaller."""
@@ -83,7 +83,7 @@ def _searches(calibration: Calibration) -> tuple[Search, ...]:
     guarantees = [each.guarantee for each in (evaluation, *groups)]
     for gallery in GALLERIES:
         allowed = max(calibration.target.fmr or 0, calibration.fmr_bound) / gallery
-        threshold = max(calibration.threshold, *(each.threshold_for_fmr(allowed) for each in guarantees))
+        threshold = max(calibration.cut, *(each.threshold_for_fmr(allowed) for each in guarantees))
         supported = all(each.false_matches(threshold).upper() <= allowed for each in guarantees)
         searches.append(Search(gallery, threshold, supported))
         if not supported:

@@ -1,10 +1,11 @@
 """What happens at one threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
+from faceval_gui.core.units import SCORE, Unit
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints
 
 Rate = TypeVar("Rate", float, Floats)
@@ -12,15 +13,24 @@ Rate = TypeVar("Rate", float, Floats)
 
 @dataclass(frozen=True)
 class Rates:
-    """Exact counts. FMR and FNMR count comparisons; FAR and FRR also count attempts that gave no usable face."""
+    """Exact counts. FMR and FNMR count comparisons; FAR and FRR also count attempts that gave no usable face.
 
-    threshold: float
+    `cut` is the threshold on the inner scale, where a higher score is more alike and distances are negated.
+    """
+
+    cut: float
     false_matches: int
     impostor_pairs: int
     false_non_matches: int
     genuine_pairs: int
     fta: float = 0.0  # the failure-to-acquire rate
     genuine_fta: float = 0.0  # the same among genuine attempts alone, where labels tell them apart
+    unit: Unit = field(default=SCORE, repr=False)
+
+    @property
+    def threshold(self) -> float:
+        """In the source's own unit."""
+        return float(self.unit.of(self.cut))
 
     @property
     def true_matches(self) -> int:
@@ -88,13 +98,16 @@ def f_beta(true_matches: Ints | int, false_matches: Ints | int, false_non_matche
     return np.asarray(found / (found + false_matches + beta**2 * false_non_matches))
 
 
-def rates_at(comparisons: Comparisons, threshold: float, fta: float = 0.0, genuine_fta: float = 0.0) -> Rates:
+def rates_at(
+    comparisons: Comparisons, cut: float, fta: float = 0.0, genuine_fta: float = 0.0, unit: Unit = SCORE
+) -> Rates:
     return Rates(
-        threshold,
-        int(comparisons.false_matches(threshold)),
+        cut,
+        int(comparisons.false_matches(cut)),
         comparisons.impostor_pairs,
-        int(comparisons.false_non_matches(threshold)),
+        int(comparisons.false_non_matches(cut)),
         comparisons.genuine_pairs,
         fta,
         genuine_fta,
+        unit,
     )

@@ -56,7 +56,7 @@ def yearly_risk(calibration: Calibration, usage: Usage) -> YearlyRisk:
 
     attempts, fta = DAYS * usage.attempts_per_day, calibration.failed_captures
     measured = _every_try_fails(calibration, usage.tries)
-    guarantee, threshold = calibration.evaluation.guarantee, calibration.threshold
+    guarantee, threshold = calibration.evaluation.guarantee, calibration.cut
     fnmr = min(calibration.fnmr_bound, measured or guarantee.false_non_matches(threshold).highest_rate)
     return YearlyRisk(
         usage,
@@ -77,7 +77,7 @@ def _every_try_fails(calibration: Calibration, tries: int) -> float | None:
     people, genuine = calibration.evaluation.comparisons.people, calibration.evaluation.comparisons.genuine
     if people is None or genuine.photos is None or calibration.evaluation.provenance.is_sample:
         return None
-    failed = genuine.photos[:, genuine.scores < raised_to(calibration.threshold, genuine.scores)]
+    failed = genuine.photos[:, genuine.scores < raised_to(calibration.cut, genuine.scores)]
     partners, failures = (np.bincount(photos.ravel(), minlength=len(people)) for photos in (genuine.photos, failed))
     least = max(PEOPLE_FOR_RETRIES, len(np.unique(people[partners > 0])) / 2)
     for count in range(min(tries, int(failures.max())), 1, -1):

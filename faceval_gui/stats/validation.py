@@ -6,6 +6,7 @@ import numpy as np
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
+from faceval_gui.core.units import DISTANCE
 from faceval_gui.stats.calibration import Calibration, calibrated
 from faceval_gui.stats.comparisons import Ints
 from faceval_gui.stats.evaluation import Evaluation
@@ -31,7 +32,7 @@ class CrossValidation:
         held = [fold.held_out for fold in self.folds]
         names = "false_matches", "impostor_pairs", "false_non_matches", "genuine_pairs"
         counts = {name: sum(getattr(rates, name) for rates in held) for name in names}
-        return Rates(float(np.mean([rates.threshold for rates in held])), **counts, fta=held[0].fta)
+        return Rates(float(np.mean([rates.cut for rates in held])), **counts, fta=held[0].fta, unit=held[0].unit)
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ def cross_validate(calibration: Calibration, folds: int = 5) -> CrossValidation:
     for fold in range(folds):
         progress.report("Cross-validating", fold, folds, "folds")
         with progress.silent().active():
-            choice = calibration.rule or calibration.threshold
+            choice = calibration.rule or calibration.cut
             trained = calibrated(evaluation.among(fold_of != fold), calibration.target, choice)
-            results.append(Fold(trained, evaluation.among(fold_of == fold).at(trained.threshold)))
+            results.append(Fold(trained, evaluation.among(fold_of == fold).at_cut(trained.cut)))
     return CrossValidation(tuple(results))
 
 
@@ -72,6 +73,8 @@ class TestSet:
                 f"{theirs.name} was embedded with other weights or settings than {ours.name}, "
                 "and a threshold does not carry from one to the other."
             )
+        if (ours.metric == DISTANCE.name) != (theirs.metric == DISTANCE.name):
+            raise FaceValError(f"One of {ours.name} and {theirs.name} has distances, and the other similarities.")
         shared = None
         if own.identities is not None and other.identities is not None:
             seen = np.isin(other.identities, own.identities)
@@ -81,11 +84,11 @@ class TestSet:
 
     def judge(self, calibration: Calibration) -> Validation:
         target = calibration.target if self.evaluation.groups else replace(calibration.target, every_group=False)
-        test = calibrated(self.evaluation, target, calibration.threshold)
+        test = calibrated(self.evaluation, target, calibration.cut)
         if test.verdict == Verdict.NOT_MET and calibration.verdict != Verdict.NOT_MET:
             sentence = f"It failed on a separate test set. {test.sentence}"
             calibration = replace(calibration, verdict=test.verdict, sentence=sentence, more_needed=None)
-        if target.fmr and test.evaluation.guarantee.false_matches(test.threshold).above(target.fmr):
+        if target.fmr and test.evaluation.guarantee.false_matches(test.cut).above(target.fmr):
             calibration = replace(calibration, fmr_holds=False)
         return Validation(test, self.shared_people, calibration)
 

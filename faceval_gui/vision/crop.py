@@ -16,11 +16,15 @@ WEIGHT_BITS = 22  # Pillow resizes in fixed point
 
 
 def cut(pixels: NDArray[np.uint8], box: NDArray[np.floating[Any]]) -> NDArray[np.uint8]:
-    """The box, grown so that the margin has its stated width in the finished crop, and clipped to the photo."""
+    """The box, grown so that the margin has its stated width in the finished crop, and clipped to the photo.
+
+    A photo that already is such a crop is taken whole.
+    """
     low, high = box.reshape(2, 2)
     margin = (high - low) * Pipeline.crop_margin_px / (Pipeline.crop_px - Pipeline.crop_margin_px) / 2
     (left, top), (right, bottom) = np.clip([low - margin, high + margin], 0, pixels.shape[1::-1]).astype(int)
-    return pixels[top:bottom, left:right].copy()
+    is_a_crop = pixels.shape[:2] == (Pipeline.crop_px,) * 2 and min(right - left, bottom - top) > 0.8 * Pipeline.crop_px
+    return (pixels if is_a_crop else pixels[top:bottom, left:right]).copy()
 
 
 def crops(parts: Sequence[NDArray[np.uint8]], device: torch.device, size: int = Pipeline.crop_px) -> Tensor:
@@ -43,7 +47,8 @@ def crops(parts: Sequence[NDArray[np.uint8]], device: torch.device, size: int = 
 
 def looks(crops: Tensor) -> tuple[Tensor, Tensor]:
     """The sharpness and the brightness of each crop's face, by its green channel."""
-    face = crops[:, 1, 32:-32, 32:-32].contiguous()
+    rim = crops.shape[2] // 5
+    face = crops[:, 1, rim:-rim, rim:-rim].contiguous()
     edges = face[:, :-2, 1:-1] + face[:, 2:, 1:-1] + face[:, 1:-1, :-2] + face[:, 1:-1, 2:] - 4 * face[:, 1:-1, 1:-1]
     return edges.std((1, 2)) / (face.std((1, 2)) + 0.01), (face.mean((1, 2)) + 1) / 2
 

@@ -17,7 +17,7 @@ PREVIEW_PIXELS = 160_000  # a first look keeps at least this many
 FINEST_PIXELS = 16_800_000  # and the closest look at most this many
 
 # Named, so that Pillow never hands a file to an outside program, as it does with EPS.
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF", "HEIF")
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF", "AVIF", "HEIF")
 
 pillow_heif.register_heif_opener()
 # Pillow's warning starts below MOST_PIXELS, which is checked before any pixel is decoded.

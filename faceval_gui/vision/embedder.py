@@ -4,29 +4,32 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.face import FACE, NO_FACE, Failure, Outcome
+from faceval_gui.core.face import NO_FACE, Failure, Outcome, face_type
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
+from faceval_gui.vision.align import aligned
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops, cut, looks
 from faceval_gui.vision.decode import View, decode, reduced
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.picture import picture_hash
-from faceval_gui.vision.search import MainFace, main_faces
+from faceval_gui.vision.search import REAL, MainFace, main_faces
+from faceval_gui.vision.weights import Weights
 
 In = TypeVar("In")
 Out = TypeVar("Out")
 
+CROPPED_PX = 320
 PLACED_WELL_PX = 60  # a crop this large gives MTCNN's last network all the 48 pixels that it looks at
 
 
@@ -36,11 +39,6 @@ class Located:
     main: MainFace
     scale: int  # from the pixels that were searched to the photo's own
     picture: NDArray[np.uint8] | int = 0
-
-    @classmethod
-    def cut_from(cls, pixels: NDArray[np.uint8], main: MainFace) -> "Located | None":
-        part = cut(pixels, main.detection["box"])
-        return cls(part, main, 1) if part.size else None
 
     def filled(self, face: np.void) -> np.void:
         found = self.main.detection
@@ -66,9 +64,16 @@ class Embedder:
     small operation. On a GPU they decode ahead and take turns on the device.
     """
 
-    def __init__(self, weights: Path, device: str = "auto", cores_per_thread: int = 1) -> None:
+    def __init__(self, weights: Weights, device: str = "auto", cores_per_thread: int = 1) -> None:
         self.device = choose_device(device)
-        self._network = FaceNet(weights).to(self.device)
+        self.side, self._aligns = weights.pipeline.crop_px, bool(weights.profile and weights.profile.aligned)
+        self.network: Callable[[Tensor], tuple[Tensor, Tensor]]
+        if weights.profile:
+            from faceval_gui.vision.onnx_network import OnnxNetwork
+
+            self.network = OnnxNetwork(weights.path, weights.profile, self.device, cores_per_thread)
+        else:
+            self.network = FaceNet(weights.path).to(self.device)
         self._mtcnn = Mtcnn(self.device)
 
         self._turn: AbstractContextManager[object] = nullcontext() if self.device.type == "cpu" else threading.Lock()
@@ -77,7 +82,8 @@ class Embedder:
         self._cores_before = torch.get_num_threads()
 
     def suit_single_faces(self) -> None:
-        self._network.suit_single_faces()
+        if isinstance(self.network, FaceNet):
+            self.network.suit_single_faces()
 
     def close(self) -> None:
         """Give threads that start later the number of cores that torch had before."""
@@ -120,14 +126,23 @@ class Embedder:
         found["landmarks"] += corners[0]
         return next(iter(found), None)
 
+    def located(self, pixels: NDArray[np.uint8], face: MainFace, scale: int = 1, zoom: int = 1) -> Located | None:
+        """`face` was found in a picture that is `scale` times smaller than the photo, and `zoom` than `pixels`."""
+        part = cut(pixels, face.detection["box"] * zoom)
+        if self._aligns and part.size:
+            part = aligned(pixels, face.detection["landmarks"] * zoom)
+        return Located(part, face, scale) if part.size else None
+
     def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> Located | Failure:
         """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""
         scale, first_look = view.reduction, view.pixels
+        face = face or self._cropped(view, progress)
         while True:
             part = cut(view.pixels, face.detection["box"] * (scale // view.reduction)) if face else view.pixels[:0]
             side = min(part.shape[:2])
             if side >= Pipeline.crop_px or view.reduction == view.finest:
-                return Located(part, face, scale, picture_hash(first_look)) if face and side else NO_FACE
+                found = face and self.located(view.pixels, face, scale, scale // view.reduction)
+                return replace(found, picture=picture_hash(first_look)) if found else NO_FACE
             halvings = math.ceil(math.log2(Pipeline.crop_px / side)) if side else 1
             if isinstance(closer := decode(data, max(1, view.reduction >> halvings)), Failure):
                 return closer
@@ -135,13 +150,28 @@ class Embedder:
             if side < PLACED_WELL_PX:
                 face, scale = next(self._in_batches(self._search, [view], progress)), view.reduction
 
+    def _cropped(self, view: View, progress: Progress) -> MainFace | None:
+        """MTCNN can miss a face that fills a small photo. It finds it once there is room around it."""
+        height, width = view.pixels.shape[:2]
+        if max(height, width) > min(CROPPED_PX, 1.5 * min(height, width)):
+            return None
+        rim = max(height, width) // 4
+        framed = View(np.pad(view.pixels, ((rim, rim), (rim, rim), (0, 0))))
+        if not (face := next(self._in_batches(self._search, [framed], progress))):
+            return None
+        for name in ("box", "landmarks"):
+            face.detection[name] -= rim
+        left, _, right, _ = face.detection["box"]
+        return face if right - left > width / 2 and face.detection["confidence"] >= REAL else None
+
     def _search(self, views: Sequence[View], progress: Progress) -> list[MainFace | None]:
         return main_faces(self._mtcnn, Canvas([view.pixels for view in views], self.device), progress)
 
     def _describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
         progress.check()
-        faces, batch = np.zeros(len(parts), FACE), crops(parts, self.device)
-        outputs = (*self._network(batch), *looks(batch))
+        batch = crops(parts, self.device, self.side)
+        outputs = (*self.network(batch), *looks(batch))
+        faces = np.zeros(len(parts), face_type(outputs[0].shape[1], outputs[1].shape[1]))
         for name, output in zip(("embedding", "features", "sharpness", "brightness"), outputs, strict=True):
             faces[name] = output.cpu().numpy()
         return list(faces)

@@ -1,5 +1,6 @@
 """FaceNet's InceptionResnetV1, loaded from a weights file and prepared for inference."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -10,13 +11,15 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_linear_bn_eval
 
 from faceval_gui.vision.weights import WeightsError
 
+FIRST = "conv2d_1a.conv.weight"
+
 
 class FaceNet(nn.Module):
     """Crops to (unit embeddings, pooled features), with batch norm and residual scales folded into the weights."""
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
-        stock = _load(weights).eval().requires_grad_(False)
+        stock = stock_network(weights)
         head = ("dropout", "last_linear", "last_bn")
         layers = [_folded(layer) for name, layer in stock.named_children() if name not in head]
         self.stem, self.trunk = nn.Sequential(*layers[:4]), nn.Sequential(*layers[4:])
@@ -92,18 +95,24 @@ def _folded(layer: InceptionResnetV1) -> nn.Module:
     return _Residual(layer) if hasattr(layer, "scale") else layer
 
 
-def _load(path: Path) -> InceptionResnetV1:
-    advice = "Use one of facenet-pytorch's weights files, such as 20180402-114759-vggface2.pt."
+def stock_network(path: Path) -> InceptionResnetV1:
+    advice = "Use one of facenet-pytorch's weights files, or save your own model's state_dict()."
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # torch raises a different kind for each way in which a file can be wrong
-        raise WeightsError(f"{path} is not a PyTorch weights file, or is damaged. {advice}") from error
+        raise WeightsError(
+            f"{path} is not a PyTorch weights file, is damaged, or holds code, which is never run. {advice}"
+        ) from error
     with torch.device("meta"):  # no time is spent on random weights
         network = InceptionResnetV1()
     wanted = {name: like for name, like in network.state_dict().items() if like.is_floating_point()}
-    given = state if isinstance(state, dict) else {}
+    given = dict(_tensors(state))
+    prefixes = [name.removesuffix(FIRST) for name in given if name.endswith(FIRST)] or [""]
+    if len(prefixes) > 1:
+        raise WeightsError(f"{path} holds several networks ({', '.join(prefixes)}). Save the one to use by itself.")
+    given = {name.removeprefix(prefixes[0]): tensor for name, tensor in given.items()}
     for name, like in wanted.items():
-        if not isinstance(given.get(name), Tensor) or given[name].shape != like.shape:
+        if name not in given or given[name].shape != like.shape:
             raise WeightsError(
                 f"{path} does not hold InceptionResnetV1 weights: '{name}' is missing or has another shape. {advice}"
             )
@@ -111,4 +120,13 @@ def _load(path: Path) -> InceptionResnetV1:
             raise WeightsError(f"{path} is damaged: '{name}' holds values that are not numbers. {advice}")
     # The makers' files also hold a classifier, which verification does not use.
     network.load_state_dict({name: given[name].float() for name in wanted}, strict=False, assign=True)
-    return network
+    return network.eval().requires_grad_(False)
+
+
+def _tensors(state: object, prefix: str = "") -> Iterator[tuple[str, Tensor]]:
+    """A training checkpoint keeps the weights a level or two down, beside other things."""
+    if isinstance(state, Tensor):
+        yield prefix[:-1], state
+    elif isinstance(state, dict) and prefix.count(".") < 20:
+        for key, value in state.items():
+            yield from _tensors(value, f"{prefix}{key}.")

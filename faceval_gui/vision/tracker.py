@@ -29,7 +29,7 @@ class Tracker:
                 self._last = replace(last, detection=found)
         if not self._last:
             self._last, self._followed, self._shape = self._embedder.search(pixels, progress), 0, pixels.shape
-        return Located.cut_from(pixels, self._last) if self._last else None
+        return self._embedder.located(pixels, self._last) if self._last else None
 
     def forget(self) -> None:
         self._last = None

@@ -1,14 +1,16 @@
 """Finds the weights that the user chose, downloading them from their makers on first use."""
 
-import hashlib
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.download import download, sha256
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import cache_folder
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
+from faceval_gui.vision.profiles import PROFILES, Profile, likely_profile, profile_of
 
 DEFAULT_MODEL = "vggface2"
 RELEASE = "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9"
@@ -32,18 +34,46 @@ class Weights:
     path: Path
     pipeline: Pipeline
 
+    @property
+    def profile(self) -> Profile | None:
+        """Of an ONNX model."""
+        return profile_of(self.pipeline)
 
-def find_weights(model: str | Path | None, progress: Progress) -> Weights:
-    """`model` is a name in `MODELS` or a file. Without it, FACEVAL_MODEL decides, then the default."""
+    @property
+    def choice(self) -> str:
+        """What `find_weights` takes to find these again."""
+        return f"{self.path}:{self.profile.name}" if self.profile else str(self.path)
+
+
+def find_weights(model: str | Path | None, progress: Progress, profile: Profile | None = None) -> Weights:
+    """`model` is a name in `MODELS`, a file, or `FILE.onnx:PROFILE`. Without it, FACEVAL_MODEL decides."""
     choice = str(model or os.environ.get("FACEVAL_MODEL") or DEFAULT_MODEL)
     if choice.lower() in MODELS:
-        return _published(choice.lower(), progress)
+        return _present(choice.lower()) or _downloaded(choice.lower(), progress)
+    if (file := choice.rpartition(":")[0]).lower().endswith(".onnx"):
+        if not (profile := PROFILES.get(name := choice.rpartition(":")[2].lower())):
+            raise WeightsError(f"There is no profile '{name}'. Choose from: {', '.join(PROFILES)}.")
+        choice = file
     path = Path(choice).expanduser()
     if not path.is_file():
         raise WeightsError(f"The model '{choice}' is neither a weights file nor one of: {', '.join(MODELS)}.")
     if path.stat().st_size > LIMIT_MB * 1_000_000:
         raise WeightsError(f"{path} is larger than the limit of {LIMIT_MB:,} MB for a weights file.")
-    return Weights(path, Pipeline(_sha256(path), path.name))
+    if path.suffix.lower() != ".onnx":
+        return Weights(path, Pipeline(sha256(path), path.name))
+    from faceval_gui.vision.onnx_file import inspect
+
+    found = inspect(path)
+    if found.side not in (None, (profile := profile or likely_profile(path, found.side)).side):
+        raise WeightsError(f"{path} takes pictures of {found.side} px, and '{profile.name}' gives {profile.side}.")
+    return Weights(path, profile.pipeline(sha256(*found.parts), path.name))
+
+
+def present_weights(progress: Progress) -> list[Weights]:
+    """The published weights that need no download, and those that FACEVAL_MODEL names."""
+    chosen = os.environ.get("FACEVAL_MODEL", DEFAULT_MODEL)
+    own = [find_weights(chosen, progress)] if chosen and chosen.lower() not in MODELS else []
+    return own + list(filter(None, map(_present, MODELS)))
 
 
 def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None, progress: Progress) -> Weights:
@@ -53,7 +83,7 @@ def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None,
     published = [name for name, (_, digest) in MODELS.items() if digest == pipeline.weights_sha256]
     if not (choice := model or os.environ.get("FACEVAL_MODEL") or next(iter(published), None)):
         raise WeightsError(f"{owner} was made with the weights {pipeline.weights_name}. Point at them {HOW_TO_POINT}.")
-    weights = find_weights(choice, progress)
+    weights = find_weights(choice, progress, profile_of(pipeline))
     if weights.pipeline.weights_sha256 != pipeline.weights_sha256:
         raise WeightsError(
             f"{owner} was made with the weights {pipeline.weights_name}, and {weights.pipeline.weights_name} are "
@@ -66,61 +96,34 @@ def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None,
     return weights
 
 
-def _published(name: str, progress: Progress) -> Weights:
+def _present(name: str) -> Weights | None:
+    """In FaceVal's cache, in facenet-pytorch's, or beside a bundled application."""
+    file, expected = MODELS[name]
+    torch_home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")) / "torch"
+    folders = [cache_folder() / "weights", Path(torch_home).expanduser() / "checkpoints"]
+    if getattr(sys, "frozen", False):
+        program = Path(sys.executable).resolve()
+        beside = next((each for each in program.parents if each.suffix == ".app"), program).parent
+        folders += [beside, beside / "weights"]
+    paths = (folder / file for folder in folders)
+    found = next((path for path in paths if path.is_file() and sha256(path) == expected), None)
+    return Weights(found, Pipeline(expected, name)) if found else None
+
+
+def _downloaded(name: str, progress: Progress) -> Weights:
     file, expected = MODELS[name]
     ours = cache_folder() / "weights" / file
-    torch_home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")) / "torch"
-    for path in (ours, Path(torch_home).expanduser() / "checkpoints" / file):  # the second is facenet-pytorch's
-        if path.is_file() and _sha256(path) == expected:
-            return Weights(path, Pipeline(expected, name))
-
     address, unchecked = f"{RELEASE}/{file}", ours.with_suffix(".unchecked")
     try:
-        _download(address, unchecked, progress)
-    except OSError as error:  # which every error of `requests` is
+        download(address, unchecked, "Downloading the face model", progress)
+    except OSError as error:
         raise WeightsError(
             f"The {name} weights could not be downloaded ({error.strerror or type(error).__name__}). "
             f"Get {address} on a machine that can reach it, then point at the file {HOW_TO_POINT}."
         ) from error
-    if (found := _sha256(unchecked)) != expected:
+    if (found := sha256(unchecked)) != expected:
         raise WeightsError(
             f"The file from {address} has SHA-256 {found}, where {expected} was expected, so it was not used. "
             f"It is at {unchecked}. If you trust it, point at it {HOW_TO_POINT}."
         )
     return Weights(unchecked.replace(ours), Pipeline(expected, name))
-
-
-def _download(address: str, path: Path, progress: Progress) -> None:
-    import pooch
-
-    bar = _Bar(progress)
-    bar.update(0)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        pooch.HTTPDownloader(progressbar=bar, chunk_size=256_000, timeout=15)(address, str(path), None)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
-
-
-class _Bar:
-    """The part of tqdm's interface that pooch calls."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._done = self.total = 0
-
-    def update(self, count: int) -> None:
-        self._done = min(self._done + count, self.total)
-        self._progress.report("Downloading the face model", self._done // 10**6, self.total // 10**6, "MB")
-
-    def reset(self) -> None:
-        self._done = 0
-
-    def close(self) -> None:
-        """There is nothing to release."""
-
-
-def _sha256(path: Path) -> str:
-    with explained(f"read {path}"), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

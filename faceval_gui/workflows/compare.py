@@ -13,11 +13,12 @@ from faceval_gui.core.provenance import Skipped
 from faceval_gui.core.target import Target
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.project import Project, System
+from faceval_gui.sources.projectfile import is_project
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.contest import Comparison, contest
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.evaluate import evaluated, project_of
-from faceval_gui.workflows.load import Source, load
+from faceval_gui.workflows.load import Source, load, sole
 from faceval_gui.workflows.roster import Roster, edited
 from faceval_gui.workflows.scoring import of_faces
 
@@ -45,15 +46,17 @@ def compare(
     """
     if not (target := choose_target(preset, fmr, None).fmr):
         raise FaceValError("Systems are compared at a target FMR, and this scenario sets none.")
-    if model_b and not (isinstance(b, str | Path) and Path(b).expanduser().is_dir()):
-        raise FaceValError("A second model needs system B to be a folder of photos.")
     with (progress or Progress.current()).active():
         project = project_of(a, ModelOptions(model, device, cache), pairs, keep_duplicates=keep_duplicates)
-        rival = load(b, ModelOptions(model_b or model, device, cache), project.pairs)
+        rival = sole(load(b, ModelOptions(model_b or model, device, cache), project.pairs), b)
+        if model_b and (is_project(b) or not rival.system.photos):
+            raise FaceValError("A second model needs system B to be a folder of photos.")
         first, second, edits = project.system.data, rival.system.data, joined(project.edits, rival.edits)
         if isinstance(first, Embeddings) and isinstance(second, Embeddings):
             whole = edited(first, edits), edited(second, edits)
             shared = _same_photos(*whole)
+            if not np.array_equal(np.asarray(shared[0].probes), np.asarray(shared[1].probes)):
+                raise FaceValError(f"{SAME_PAIRS}, but {first.name} and {second.name} have different probes.")
             sizes, both = [len(each.rows) for each in whole], len(shared[0].rows)
             left_out, original = (sizes[0] - both, sizes[1] - both), None
             if not project.keep_duplicates:  # what is a copy to either system is a copy to both
@@ -103,7 +106,6 @@ def _same_rows(a: Scores, b: Scores) -> tuple[Scores, Scores, tuple[int, int]]:
         raise FaceValError(f"{SAME_PAIRS}, in the same order, but the labels in {a.name} and {b.name} differ.")
     scored_a, scored_b = (~np.isnan(np.append(own.genuine, own.impostor)) for own in (a, b))
     genuine, impostor = np.split(scored_a & scored_b, [len(a.genuine)])
-    first, second = (
-        Scores(genuine=own.genuine[genuine], impostor=own.impostor[impostor], name=own.name) for own in (a, b)
-    )
+    first, second = (own.only(genuine, impostor) for own in (a, b))
+    first.who = second.who = first.who or second.who
     return first, second, (int((scored_a & ~scored_b).sum()), int((scored_b & ~scored_a).sum()))

@@ -57,7 +57,7 @@ class Door:
     ) -> None:
         self._verifier = verifier = Verifier(policy, model=model, device=device)
         self.policy = verifier.policy
-        options = ModelOptions(verifier.weights.path, device, cache)
+        options = ModelOptions(verifier.weights.choice, device, cache)
         self._templates, self._skipped = _enrolled(verifier.policy, existing(enrol), options)
         if claim is not None:
             if claim not in self._templates:
@@ -98,7 +98,7 @@ class Door:
 def _enrolled(policy: Policy, root: Path, options: ModelOptions) -> tuple[Templates, list[Skipped]]:
     """Photos that the gate refuses are not enrolled, since a poor one can match many strangers."""
     faces = embed_folder(list_photos(root, Progress.current()), options, Progress.current())
-    reasons = np.array(refusals(policy, faces.records()))
+    reasons = np.array(refusals(policy, faces.records()) if policy.gate else [""] * len(faces))
     refused = [
         Skipped(path, f"{REFUSED}: {why}") for path, why in zip(faces.names.tolist(), reasons, strict=True) if why
     ]

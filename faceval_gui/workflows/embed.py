@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.face import FACE, Failure, Outcome
@@ -18,7 +19,8 @@ from faceval_gui.core.provenance import Skipped, Timing
 from faceval_gui.core.threads import cores, in_order
 from faceval_gui.core.words import counted
 from faceval_gui.sources.embeddings import DETAILS, Embeddings
-from faceval_gui.sources.folders import PhotoFolder, identity, list_photos, read_photo
+from faceval_gui.sources.folders import PhotoFolder, read_photo
+from faceval_gui.stats.nesting import people_of
 from faceval_gui.vision.cache import Cache
 from faceval_gui.vision.weights import Weights, find_weights
 
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 BATCH = 32  # below 16 faces, torch leaves its fast CPU kernels
 MOST_THREADS = 8
 
-OnPartial = Callable[[Callable[[], Embeddings]], None]
+Faces = Callable[[], Embeddings]
+OnPartial = Callable[[Faces], None]
 """Called after each batch with a function that gives the embeddings so far."""
 
 
@@ -41,22 +44,6 @@ class ModelOptions:
     cache: bool = True
 
 
-def embed(
-    photos: str | Path,
-    *,
-    model: str | Path | None = None,
-    device: str = "auto",
-    cache: bool = True,
-    progress: Progress | None = None,
-) -> Embeddings:
-    """Embed the main face of each photo in a folder with one subfolder per person.
-
-    A photo that is unreadable or has no face is listed in the result's `skipped`.
-    """
-    progress = progress or Progress.current()
-    return embed_folder(list_photos(Path(photos).expanduser(), progress), ModelOptions(model, device, cache), progress)
-
-
 def embed_folder(
     folder: PhotoFolder,
     options: ModelOptions,
@@ -65,23 +52,14 @@ def embed_folder(
     may_be_empty: bool = False,
 ) -> Embeddings:
     weights = find_weights(options.model, progress)
-    faces = np.empty(len(folder.paths), FACE)
+    faces, total = np.empty(0, FACE), len(folder.paths)
     paths: list[str] = []
     failed: list[Skipped] = []
 
     def so_far() -> Embeddings:
-        found = faces[: len(paths)]
-        return Embeddings(
-            found["embedding"],
-            [identity(path) for path in paths],
-            paths,
-            pipeline=weights.pipeline,
-            skipped=failed + folder.ignored,
-            details={key: found[key] for key in DETAILS},
-            name=folder.root.resolve().name,
-        )
+        return _gathered(folder, faces[: len(paths)], paths, failed, weights)
 
-    progress.report("Reading faces", 0, len(faces), "photos")
+    progress.report("Reading faces", 0, total, "photos")
     started = time.perf_counter()
     with closing(_Run(folder, weights, options, progress)) as run:
         for batch in run.batches():
@@ -89,18 +67,48 @@ def embed_folder(
                 if isinstance(outcome, Failure):
                     failed.append(Skipped(path, outcome.reason))
                 else:
+                    faces = faces if paths else np.empty(total, outcome.dtype)
                     faces[len(paths)] = outcome
                     paths.append(path)
-            progress.report("Reading faces", len(paths) + len(failed), len(faces), "photos")
+            progress.report("Reading faces", len(paths) + len(failed), total, "photos")
             if on_partial:
                 on_partial(so_far)
     result = so_far()
-    if run.device and run.embedded >= 0.95 * len(faces):
-        result.timing = Timing(len(faces), time.perf_counter() - started, run.device)
+    if run.device and run.embedded >= 0.95 * total:
+        result.timing = Timing(total, time.perf_counter() - started, run.device)
     if not (paths or may_be_empty):
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in result.provenance.skipped_by_reason.items())
         raise FaceValError(f"No photo in {folder.root} gave a face ({reasons}).")
     return result
+
+
+def _gathered(
+    folder: PhotoFolder, found: NDArray[np.void], paths: list[str], failed: list[Skipped], weights: Weights
+) -> Embeddings:
+    people, level = list(map(folder.person, paths)), 1
+    if folder.is_nested and paths and all("/" in path for path in paths):
+        level, people = people_of(found["embedding"], paths, folder.level)
+    if folder.people or level > 1:
+        names = set(people)
+
+        def owner(path: str) -> str:
+            parts = path.split("/")[:-1][:level]
+            return folder.person(path) if folder.people else parts[-1] if parts[-1] in names else "/".join(parts)
+
+        failed = [replace(file, owner=owner(file.path)) for file in failed]
+    faces = Embeddings(
+        found["embedding"],
+        people,
+        paths,
+        probes=None if folder.probes is None else [path in folder.probes for path in paths],
+        pipeline=weights.pipeline,
+        skipped=failed + folder.ignored,
+        details={key: found[key] for key in DETAILS if found.dtype[key].itemsize},
+        name=folder.name or folder.root.resolve().name,
+    )
+    if folder.is_nested:
+        faces.reading = "each top folder is a person" if level == 1 else f"each folder {level} levels down is a person"
+    return faces
 
 
 class _Run:
@@ -155,7 +163,7 @@ class _Run:
                 # Importing torch takes seconds, and a folder that is all in the cache never needs it.
                 from faceval_gui.vision.embedder import Embedder
 
-                self._embedder = Embedder(self._weights.path, self._device, cores() // self._threads)
+                self._embedder = Embedder(self._weights, self._device, cores() // self._threads)
                 kind = self._embedder.device.type
                 self.device = f"CPU, {counted(cores(), 'core')}" if kind == "cpu" else kind.upper()
             self.embedded += len(contents)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.provenance import REFUSED
 from faceval_gui.sources.embeddings import Embeddings
-from faceval_gui.sources.folders import identity
 from faceval_gui.sources.groups import GroupTable, read_groups
 from faceval_gui.sources.pairs import read_pairs
 from faceval_gui.sources.project import Data, Marker, Project, System
@@ -23,7 +21,7 @@ from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.validation import TestSet, Validation
 from faceval_gui.workflows.embed import ModelOptions
-from faceval_gui.workflows.load import Source, load
+from faceval_gui.workflows.load import Source, load, sole
 from faceval_gui.workflows.roster import edited, gated
 from faceval_gui.workflows.scoring import of_faces, of_scores
 
@@ -44,7 +42,7 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate a folder of photos, embeddings, scores, a project, a file of any of those, or `"sample"`.
 
-    All pairs are compared, unless `pairs` names a list in LFW's form. `groups` names a table of attributes, and
+    All pairs are compared, unless `pairs` names a list. `groups` names a table of attributes, and
     `group_by` its column. Copies of a photo are left out, unless `keep_duplicates`. `edits` follow a project's own.
     Photos that the `gate` refuses count as failed captures.
     """
@@ -66,7 +64,7 @@ def project_of(
     """What is given here overrides what a project has."""
     pair_list = None if pairs is None else read_pairs(Path(pairs).expanduser())
     table = None if groups is None else read_groups(Path(groups).expanduser(), group_by)
-    project = load(source, options, pair_list)
+    project = sole(load(source, options, pair_list), source)
     project = replace(
         project,
         pairs=pair_list or project.pairs,
@@ -110,7 +108,8 @@ def calibrated(project: Project, evaluation: Evaluation, marker: Marker | None =
     """The project's own threshold, or a marker's, judged on this data alone."""
     chosen = marker or Marker("", project.system.threshold, project.rule)
     rule = chosen.rule if chosen.threshold is None else None
-    return evaluation.calibrate(preset=chosen.target or project.target, rule=rule, threshold=chosen.threshold)
+    threshold = None if chosen.threshold is None else evaluation.unit.of(chosen.threshold)
+    return evaluation.calibrate(preset=chosen.target or project.target, rule=rule, threshold=threshold)
 
 
 def calibration_of(project: Project) -> tuple[Calibration, Validation | None]:
@@ -123,9 +122,7 @@ def as_edited(project: Project) -> Data:
     if not (project.edits and isinstance(faces := project.system.data, Embeddings)):
         return project.system.data
     roster = edited(faces, project.edits)
-    details = {name: values[roster.rows] for name, values in faces.details.items()}
-    about: dict[str, Any] = {"pipeline": faces.pipeline, "skipped": roster.provenance.skipped, "name": faces.name}
-    return Embeddings(faces.vectors[roster.rows], roster.identities, roster.paths, details=details, **about)
+    return faces.only(roster.rows, roster.identities, roster.provenance.skipped)
 
 
 def test_set(project: Project, evaluation: Evaluation) -> TestSet | None:
@@ -151,5 +148,5 @@ def _with_groups(evaluation: Evaluation, table: GroupTable) -> Evaluation:
         raise FaceValError(
             f"None of the {kind} in {table.path} is in {evaluation.provenance.name}, such as '{keys[0]}'."
         )
-    failed = [file.path if table.by_photo else identity(file.path) for file in evaluation.skipped if file.failure]
+    failed = [file.path if table.by_photo else file.person for file in evaluation.skipped if file.failure]
     return evaluation.grouped(table.attribute, labels, Counter(table.labels(failed)))

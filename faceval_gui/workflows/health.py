@@ -14,6 +14,7 @@ from faceval_gui.core.provenance import Provenance
 from faceval_gui.core.words import counted
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.project import Project
+from faceval_gui.stats.blocks import make_unit
 from faceval_gui.stats.labels import Labels
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.load import Source, load
@@ -97,7 +98,8 @@ def findings(project: Project) -> list[Finding]:
 
 def _labels(roster: Roster) -> Iterator[Finding]:
     blocks = roster.blocks
-    labels, starts = Labels(blocks.unit, blocks.sizes), np.cumsum(blocks.sizes) - blocks.sizes
+    unit = make_unit(blocks.unit + np.float32(1e-12)) if roster.faces.metric == "l2" else blocks.unit
+    labels, starts = Labels(unit, blocks.sizes), np.cumsum(blocks.sizes) - blocks.sizes
     photos, owners = roster.names[blocks.order].tolist(), roster.identities[blocks.order].tolist()
     people = [owners[start] for start in starts]
     number = {name: index for index, name in enumerate(people)}

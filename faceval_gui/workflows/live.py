@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.face import FACE
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
 from faceval_gui.core.threads import cores
@@ -85,7 +84,7 @@ def eyes_for(pipeline: Pipeline | None, options: ModelOptions) -> tuple[Eyes, st
         mismatch = f"This threshold was not calibrated with the model {weights.pipeline.weights_name}"
     from faceval_gui.vision.embedder import Embedder
 
-    (embedder := Embedder(weights.path, options.device, cores())).suit_single_faces()
+    (embedder := Embedder(weights, options.device, cores())).suit_single_faces()
     return Eyes(embedder), mismatch
 
 
@@ -101,7 +100,7 @@ class Judge:
         if sight.face is not None:
             self._recent.append(sight.face)
         full = len(self._recent) >= WINDOW  # so that the warning is there by the first acceptance
-        unlike = tuple(self._policy.differences(np.array(self._recent, FACE))) if full else ()
+        unlike = tuple(self._policy.differences(np.array(list(self._recent)))) if full else ()
         return replace(self._decide(sight), search=self.search, unlike=unlike)
 
     def interrupted(self, reason: str) -> Reading:

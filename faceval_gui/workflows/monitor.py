@@ -11,7 +11,7 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.core.units import DISTANCE
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.folders import list_photos
-from faceval_gui.sources.logs import Log, read_log
+from faceval_gui.sources.logs import Log, is_log, read_log
 from faceval_gui.sources.policy import load_policy
 from faceval_gui.sources.project import Project, System
 from faceval_gui.sources.projectfile import is_project
@@ -25,7 +25,7 @@ from faceval_gui.stats.policy import Policy
 from faceval_gui.stats.rejection.gate import IMPORTED
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
 from faceval_gui.workflows.evaluate import as_edited, evaluated
-from faceval_gui.workflows.load import SAMPLE, Source, existing, load
+from faceval_gui.workflows.load import SAMPLE, Source, existing, load, sole
 from faceval_gui.workflows.roster import edited, gated
 from faceval_gui.workflows.verify import Verifier
 
@@ -48,12 +48,14 @@ def monitor(
         if isinstance(source, str | Path) and source != SAMPLE:
             if (path := existing(source)).is_dir():
                 folder = list_photos(path, Progress.current(), loose=True)
-                options = ModelOptions(Verifier(policy, model=model).weights.path, device, cache)
+                options = ModelOptions(Verifier(policy, model=model).weights.choice, device, cache)
                 return _of_faces(policy, embed_folder(folder, options, Progress.current(), may_be_empty=True))
-            if not (is_project(path) or path.suffix.lower() == ".npz"):
+            if not (is_project(path) or path.suffix.lower() in (".npz", ".npy")) and is_log(path):
                 return _of_log(policy, read_log(path), path.name)
-        data = as_edited(load(source, ModelOptions(model, device, cache)))
+        data = as_edited(sole(load(source, ModelOptions(model, device, cache)), source))
         if isinstance(data, Embeddings):
+            if isinstance(source, str | Path) and policy.unit is DISTANCE and not data.pipeline:
+                data.metric = "l2"
             return _of_faces(policy, data)
         if isinstance(data, Scores):
             scores = np.append(data.genuine, data.impostor) * (-1 if data.distances else 1)

@@ -9,7 +9,7 @@ from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.face import Failure
 from faceval_gui.core.presets import load_preset, preset_files
 from faceval_gui.core.progress import Progress
-from faceval_gui.outputs import chapters, text
+from faceval_gui.outputs import chapters
 from faceval_gui.outputs.charts import Pin
 from faceval_gui.outputs.report import Chapter, write_report
 from faceval_gui.outputs.sections import comparison, groups, rejection, risk, validation
@@ -68,7 +68,7 @@ def _scenarios(project: Project, calibration: Calibration) -> Iterator[tuple[str
 
 def _validation(project: Project, calibration: Calibration) -> Iterator[Chapter]:
     with suppress(FaceValError):  # there are no identities, or too few
-        yield Chapter.of(validation.folds_section(calibration, project.folds, text.own_unit(calibration.evaluation)))
+        yield Chapter.of(validation.folds_section(calibration, project.folds, calibration.evaluation.unit))
     if test := evaluate.test_set(project, calibration.evaluation):
         yield Chapter.of(validation.other_set_section(test.judge(calibration)))
 
@@ -109,7 +109,7 @@ def _worst_pairs(project: Project, calibration: Calibration) -> Iterator[Chapter
     evaluation, system = calibration.evaluation, project.system
     if not (isinstance(system.data, Embeddings) and system.photos and evaluation.names is not None):
         raise FaceValError(f"A report with faces needs the photos, which {system.name} does not lead to.")
-    album, unit, comparisons = Album(system.data, system.photos), text.own_unit(evaluation), evaluation.comparisons
+    album, unit, comparisons = Album(system.data, system.photos), evaluation.unit, evaluation.comparisons
     album.check()
     for kind, pairs, count in (
         ("accepts", comparisons.ranked_tail, calibration.false_matches),

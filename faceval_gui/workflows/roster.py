@@ -12,10 +12,10 @@ from faceval_gui.core.edits import ACTIONS, PHOTOS_THAT_COUNT, Applied, Edit
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.provenance import REFUSED, Duplicate, Provenance, Skipped
 from faceval_gui.sources.embeddings import Embeddings
-from faceval_gui.sources.folders import identity
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Ints
 from faceval_gui.stats.copies import Copies, find_copies
+from faceval_gui.stats.distances import DistanceBlocks
 from faceval_gui.stats.rejection import Model
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.rejection.quality import LOOKS
@@ -38,13 +38,18 @@ class Roster:
     def paths(self) -> NDArray[np.str_] | None:
         return None if self.faces.paths is None else self.faces.paths[self.rows]
 
+    @property
+    def probes(self) -> NDArray[np.bool_] | None:
+        return None if self.faces.probes is None else self.faces.probes[self.rows]
+
     def looks(self, which: Ints | slice = slice(None)) -> Model | None:
-        return {name: self.faces.details[name][self.rows[which]] for name in LOOKS} if self.faces.has_features else None
+        return {name: self.faces.details[name][self.rows[which]] for name in LOOKS} if self.faces.has_looks else None
 
     @cached_property
     def blocks(self) -> Blocks:
         people = np.unique(self.identities, return_inverse=True)[1]
-        return Blocks(self.faces.vectors, people, self.faces.name, self.rows)
+        kind = DistanceBlocks if self.faces.metric == "l2" else Blocks
+        return kind(self.faces.vectors, people, self.faces.name, self.rows)
 
     @cached_property
     def copies(self) -> Copies:
@@ -54,8 +59,9 @@ class Roster:
             np.argsort([len(name) + 999 * ("copy" in name.lower()) for name in self.names.tolist()], kind="stable")
         )
         kept = [each.edit.subject for each in self.provenance.edits if each.edit.action == "keep"]
+        genuine = self.blocks.as_cosines(self.blocks.genuine)
         hashes = None if pictures is None else pictures[self.rows]
-        return find_copies(self.blocks.genuine, self.faces.vectors.shape[1], hashes, rank, np.isin(self.names, kept))
+        return find_copies(genuine, self.faces.vectors.shape[1], hashes, rank, np.isin(self.names, kept))
 
     def only(self, which: NDArray[np.bool_] | Ints) -> "Roster":
         rows, several = self.rows[which], self.provenance.several_faces
@@ -87,7 +93,8 @@ def gated(roster: Roster, gate: Gate) -> Roster:
     reasons = (
         gate.reasons(roster.faces.records(roster.rows[refused])) if gate.model else ["its imported score"] * len(names)
     )
-    skipped = tuple(Skipped(name, f"{REFUSED}: {reason}") for name, reason in zip(names, reasons, strict=True))
+    about = zip(names, reasons, roster.identities[refused].tolist(), strict=True)
+    skipped = tuple(Skipped(name, f"{REFUSED}: {reason}", owner=person) for name, reason, person in about)
     rest = roster.only(~refused)
     return replace(rest, provenance=replace(rest.provenance, skipped=rest.provenance.skipped + skipped))
 
@@ -102,7 +109,7 @@ def edited(faces: Embeddings, edits: Sequence[Edit] = ()) -> Roster:
         "photo": {name: number for number, name in enumerate(photos, 1)},
         "person": {name: number for number, name in enumerate(np.unique(faces.identities).tolist(), 1)},
     }
-    identities = np.array([*faces.identities.tolist(), *(identity(file.path) for file in faces.skipped)], object)
+    identities = np.array([*faces.identities.tolist(), *(file.person for file in faces.skipped)], object)
     counts, applied, on_their_own = np.ones(len(photos), bool), [], [-1]
     for edit in edits:
         kind, to_kind, _ = ACTIONS[edit.action]

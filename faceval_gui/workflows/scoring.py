@@ -10,8 +10,8 @@ from faceval_gui.core.units import DISTANCE, SCORE
 from faceval_gui.sources.pairs import PairList
 from faceval_gui.sources.scores import Scores
 from faceval_gui.stats.allpairs import AllPairs
-from faceval_gui.stats.blocks import make_unit, pair_scores
 from faceval_gui.stats.comparisons import Comparisons, Ints, Pairs, require_both_kinds
+from faceval_gui.stats.crossed import Crossed
 from faceval_gui.stats.curves import runs_backwards
 from faceval_gui.stats.evaluation import Evaluation
 from faceval_gui.stats.folds import fold_accuracies
@@ -31,13 +31,16 @@ def _of_all_pairs(everyone: Roster, original: Ints) -> Evaluation:
     roster, name = everyone.without(original), everyone.faces.name
     if len(roster.blocks.sizes) == 1:
         raise FaceValError(f"{name} has faces of only one person, so there are no strangers to compare.")
+    if all(np.array_equal(vector, roster.faces.vectors[0]) for vector in roster.faces.vectors):
+        raise FaceValError(f"Every embedding in {name} is the same, so no threshold can tell people apart.")
     if roster.provenance.duplicates and not len(roster.blocks.genuine):
         raise FaceValError(
             f"In {name}, each person's photos are all copies of one picture, so they cannot show how often a genuine "
             "user is rejected. Add photos that were taken at other times, or count the copies with --keep-duplicates."
         )
     failures = sum(file.failure for file in roster.provenance.skipped)
-    comparisons, fta = AllPairs(roster.blocks), failures / (failures + len(roster.rows))
+    comparisons = AllPairs(roster.blocks) if roster.probes is None else Crossed(roster.blocks, roster.probes)
+    fta = failures / (failures + len(roster.rows))
     return Evaluation(
         comparisons,
         roster.provenance,
@@ -73,9 +76,9 @@ def _of_listed_pairs(roster: Roster, pair_list: PairList, original: Ints, partia
     require_both_kinds(pair_list.path.name, int((scored & same).sum()), int((scored & ~same).sum()))
 
     used, photos = np.unique(rows[:, scored], return_inverse=True)
-    photos, unit = photos.reshape(2, -1), make_unit(faces.vectors[roster.rows[used]])
+    photos = photos.reshape(2, -1)
     scores = np.full(len(scored), np.nan, np.float32)
-    scores[scored] = pair_scores(unit, photos)
+    scores[scored] = roster.blocks.of_pairs(np.argsort(roster.blocks.order)[rows[:, scored]])
     pairs, identities = Pairs(scores[scored], photos), roster.identities[used]
 
     listed, copies = {path for pair in named for path in pair}, set(roster.names[both[:, twice]].ravel().tolist())
@@ -105,25 +108,40 @@ def _of_listed_pairs(roster: Roster, pair_list: PairList, original: Ints, partia
 
 
 def of_scores(scores: Scores) -> Evaluation:
-    given = (scores.genuine, scores.impostor)
-    genuine, impostor = (some[~missing] if (missing := np.isnan(some)).any() else some for some in given)
+    attempts, genuine_attempts = len(scores.genuine) + len(scores.impostor), len(scores.genuine)
+    provenance = Provenance(
+        scores.name, (DISTANCE if scores.distances else SCORE).name, skipped=scores.skipped, reading=scores.reading
+    )
+    missing = [np.isnan(some) for some in (scores.genuine, scores.impostor)]
+    if any(some.any() for some in missing):
+        scores = scores.only(~missing[0], ~missing[1])
+    genuine, impostor = scores.genuine, scores.impostor
     for kind, label, some in (("same-person (genuine)", 1, genuine), ("different-person (impostor)", 0, impostor)):
         if not len(some):
             raise FaceValError(f"{scores.name} has no scores of {kind} pairs, which a table labels {label}.")
     common = np.result_type(genuine, impostor)
-    comparisons = Comparisons(Pairs(genuine.astype(common, copy=False)), Pairs(impostor.astype(common, copy=False)))
-    attempts = sum(map(len, given))
-    fta = (attempts - len(genuine) - len(impostor)) / attempts
-    genuine_fta = 1 - len(genuine) / len(scores.genuine)
-    evaluation = Evaluation(
-        comparisons,
-        Provenance(scores.name, (DISTANCE if scores.distances else SCORE).name, skipped=scores.skipped),
-        fta,
-        genuine_fta=genuine_fta,
-    )
+    kinds = [Pairs(some.astype(common, copy=False)) for some in (genuine, impostor)]
+    people = identities = None
+    if who := scores.who:
+        # A table does not say how many photos a person has. It is taken to be as many as their genuine pairs need.
+        photos = np.ceil((1 + np.sqrt(1 + 8 * np.bincount(who.genuine[0], minlength=len(who.names)))) / 2).astype(int)
+        people, first = np.repeat(np.arange(len(photos)), photos), (np.cumsum(photos) - photos).astype(np.int32)
+        kinds = [
+            Pairs(pairs.scores, first[ends]) for pairs, ends in zip(kinds, (who.genuine, who.impostor), strict=True)
+        ]
+        identities = who.names[people]
+    comparisons = Comparisons(kinds[0], kinds[1], people)
+    _check_varied(comparisons, scores.name)
+    fta, genuine_fta = (attempts - len(genuine) - len(impostor)) / attempts, 1 - len(genuine) / genuine_attempts
+    evaluation = Evaluation(comparisons, provenance, fta, identities=identities, genuine_fta=genuine_fta)
     if runs_backwards(comparisons, evaluation.auc):
         raise FaceValError(
             f"In {scores.name}, different people are more alike than the same person (AUC {evaluation.auc:.3f}). "
             "Either the two kinds are swapped, or `distances` is set the wrong way."
         )
     return evaluation
+
+
+def _check_varied(comparisons: Comparisons, name: str) -> None:
+    if not np.ptp(comparisons.score_range):
+        raise FaceValError(f"Every score in {name} is the same, so no threshold can tell people apart.")

@@ -37,8 +37,9 @@ class Specimens:
     def __init__(self, faces: Embeddings, root: Path | None, options: ModelOptions, seed: int) -> None:
         self._faces, self._album, self._seed = faces, root and Album(faces, root), seed
         self._threads, self._progress = min(cores(), MOST_THREADS), Progress.current()
+        faces.records(slice(0))  # only FaceNet gives the features
         weights = weights_for(faces.pipeline, faces.name, options.model, self._progress)
-        self._embedder = Embedder(weights.path, options.device, cores() // self._threads)
+        self._embedder = Embedder(weights, options.device, cores() // self._threads)
 
     def close(self) -> None:
         self._embedder.close()

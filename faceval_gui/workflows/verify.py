@@ -79,10 +79,10 @@ class Verifier:
 
     @cached_property
     def embedder(self) -> "Embedder":
-        path = self.weights.path
+        weights = self.weights
         from faceval_gui.vision.embedder import Embedder
 
-        return Embedder(path, self._device, cores())
+        return Embedder(weights, self._device, cores())
 
 
 def refusals(policy: Policy | None, faces: Faces) -> list[str]:

@@ -3,6 +3,7 @@ import pytest
 
 from faceval_gui.gui.app import open_window
 from faceval_gui.gui.parts import prompts
+from faceval_gui.gui.views.preview import PreviewDialog
 from faceval_gui.gui.views.report import ReportDialog
 from faceval_gui.workflows.embed import ModelOptions
 from tests.support.data import crowd
@@ -21,6 +22,7 @@ def answer(monkeypatch):
 
     set_answers(save_first=False)
     monkeypatch.setattr(ReportDialog, "exec", lambda dialog: 1)
+    monkeypatch.setattr(PreviewDialog, "exec", lambda dialog: 1)
     return set_answers
 
 

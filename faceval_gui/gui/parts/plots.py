@@ -132,9 +132,7 @@ class ThresholdPlot(MarkerPlot):
 
     def _nudge(self, steps: int) -> None:
         if self.chart and (rates := self._session.rates):
-            self._session.drag_to(
-                self._session.evaluation.nudged(rates.threshold, -steps if self.chart.locate else steps)
-            )
+            self._session.drag_to(self._session.evaluation.nudged(rates.cut, -steps if self.chart.locate else steps))
 
     def _release(self) -> None:
         self._session.release()
@@ -145,6 +143,6 @@ class ThresholdPlot(MarkerPlot):
     def _describe(self, point: QPointF) -> str:
         assert self.chart
         evaluation = self.chart.evaluation
-        rates = evaluation.at(evaluation.snap(self.chart.threshold_at(point.x())))
-        threshold = number(round(float(self._session.unit.of(rates.threshold)), evaluation.curve.decimals))
+        rates = evaluation.at_cut(evaluation.snap(self.chart.threshold_at(point.x())))
+        threshold = number(round(float(self._session.unit.of(rates.cut)), evaluation.curve.decimals))
         return f"At {threshold}: FMR {text.fmr(rates)}, FNMR {text.fnmr(rates)}"

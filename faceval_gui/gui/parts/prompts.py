@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from faceval_gui.core.words import printable
 from faceval_gui.gui.parts.widgets import tip
+from faceval_gui.vision.profiles import PROFILES, named_profile
 
 
 def folder(parent: QWidget, title: str) -> Path | None:
@@ -24,11 +25,17 @@ def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 
 
 def data_file(parent: QWidget) -> Path | None:
-    return file_to_open(parent, "Open a file", "Projects, embeddings or scores (*.faceval *.npz *.csv *.tsv *.txt)")
+    kinds = "*.faceval *.npz *.npy *.csv *.tsv *.txt *.xlsx *.parquet"
+    return file_to_open(parent, "Open a file", f"Projects, scores, embeddings or manifests ({kinds})")
 
 
-def weights(parent: QWidget) -> Path | None:
-    return file_to_open(parent, "Choose a weights file", "PyTorch weights (*.pt *.pth)")
+def weights(parent: QWidget) -> str | None:
+    """As `--model` takes it."""
+    path = file_to_open(parent, "Choose a model", "PyTorch weights or ONNX (*.pt *.pth *.ckpt *.onnx)")
+    if not path or path.suffix.lower() != ".onnx" or named_profile(path):
+        return str(path) if path else None
+    profile = choice(parent, "ONNX model", "Which model's preprocessing does it expect?", list(PROFILES))
+    return profile and f"{path}:{profile}"
 
 
 def words(parent: QWidget, title: str, question: str, suggestion: str = "") -> str | None:

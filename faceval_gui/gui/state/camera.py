@@ -153,7 +153,7 @@ class Camera(QObject):
         policy, rates = self._policy.value, self._session.rates
         templates = self.templates if self.claim is None else {self.claim: self.templates[self.claim]}
         if policy and rates and (self._policy.worker.busy or not self._session.calibration):
-            policy = replace(policy, threshold=rates.threshold) if len(templates) < 2 else None
+            policy = replace(policy, threshold=rates.cut) if len(templates) < 2 else None
         self._setup = _Setup(policy, templates, self.capture)
 
     def _run(self, source: VideoSource, pipeline: Pipeline | None, options: ModelOptions, post: Post) -> str:

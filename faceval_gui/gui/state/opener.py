@@ -7,11 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from faceval_gui.core.edits import joined
-from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.errors import Ambiguous, Cancelled, FaceValError
 from faceval_gui.gui.state.jobs import Post
 from faceval_gui.gui.state.session import Session
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import read_groups
+from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.pairs import read_pairs
 from faceval_gui.sources.project import Project, System, same_faces
 from faceval_gui.sources.projectfile import is_project
@@ -24,6 +25,7 @@ from faceval_gui.workflows.load import load
 
 class Opener(QObject):
     started = Signal(object)  # another project is on show: the path of its file, or None
+    unsettled = Signal(object)  # a source that cannot be read without the user's choices
     finished = Signal()  # and now all of it is
 
     def __init__(self, session: Session) -> None:
@@ -34,7 +36,7 @@ class Opener(QObject):
         for worker in (self.worker, session.scorer):
             worker.busy_changed.connect(self._check_replacing)
 
-    def open(self, source: str | Path, pairs: Path | None = None) -> None:
+    def open(self, source: str | Path | Input, pairs: Path | None = None) -> None:
         """What is on show stays until the new source gives curves, so a failed opening loses nothing."""
         self._session.retry = lambda: self.open(source, pairs)
         session, options, shown = self._session, self._session.options, False
@@ -54,7 +56,13 @@ class Opener(QObject):
                 evaluation = evaluated(project := Project((system,), pairs=pair_list), partial=True).prepare()
                 post(lambda: show(project, evaluation))
 
-            project = load(source, options, on_partial=so_far)
+            try:
+                project = load(source, options, pair_list if pair_list and pair_list.by_path else None, so_far)
+            except Ambiguous:
+                if isinstance(source, Input) or not Path(source).is_file():
+                    raise
+                post(lambda: self.unsettled.emit(source))
+                raise Cancelled from None
             return replace(project, pairs=pair_list or project.pairs)
 
         self.replacing = True
@@ -71,13 +79,13 @@ class Opener(QObject):
 
     def read_again(self) -> None:
         """The active system's folder. Edits and choices stay, and another model in the settings adds a system."""
-        if root := self._session.project.system.photos:
-            self._read(root, lambda read: self._update(read.system, None))
+        if source := self._session.project.system.origin:
+            self._read(source, lambda read: self._update(read.system, None))
 
-    def add_system(self, source: Path, model: Path | None = None) -> None:
+    def add_system(self, source: Path | Input, model: str | None = None) -> None:
         self._read(source, self._add, model)
 
-    def test_on(self, source: Path) -> None:
+    def test_on(self, source: Path | Input) -> None:
         options = self._session.options
         self._session.retry = lambda: self.test_on(source)
         self.worker.start(
@@ -100,7 +108,7 @@ class Opener(QObject):
         except FaceValError as error:
             self._session.failed.emit(error)
 
-    def _read(self, source: Path, use: Callable[[Project], object], model: Path | None = None) -> None:
+    def _read(self, source: Path | Input, use: Callable[[Project], object], model: str | None = None) -> None:
         self._session.retry = lambda: self._read(source, use)
         options: ModelOptions = replace(self._session.options, model=model or self._session.options.model)
         self.worker.start(lambda _: load(source, options), use)
@@ -108,9 +116,9 @@ class Opener(QObject):
     def _check_replacing(self) -> None:
         self.replacing &= self.worker.busy or self._session.scorer.busy
 
-    def _begin(self, source: str | Path) -> None:
+    def _begin(self, source: str | Path | Input) -> None:
         self.replacing = False
-        self.started.emit(Path(source) if is_project(source) else None)
+        self.started.emit(Path(source.path if isinstance(source, Input) else source) if is_project(source) else None)
         if self._session.complete:
             self.finished.emit()
 
@@ -139,9 +147,10 @@ class Opener(QObject):
 
     def _add(self, other: Project) -> None:
         """It is scored when it is first shown or compared. A project brings its edits along."""
+        added = other.systems if other.target is None else (other.system,)
         if edits := other.edits:
             self._session.change(
-                lambda now: replace(now, systems=(*now.systems, other.system), edits=joined(now.edits, edits))
+                lambda now: replace(now, systems=(*now.systems, *added), edits=joined(now.edits, edits))
             )
         else:
-            self._session.choose(systems=(*self._session.project.systems, other.system))
+            self._session.choose(systems=(*self._session.project.systems, *added))

@@ -191,7 +191,7 @@ class Session(QObject):
         """Only counts, which are instant. The bounds and the verdict wait for `release`."""
         self._dragged = self.evaluation.snap(threshold)
         self._judge.abandon()
-        self.rates = self.evaluation.at(self._dragged)
+        self.rates = self.evaluation.at_cut(self._dragged)
         self.rates_changed.emit()
         if self.calibration:
             self._set_calibration(None)

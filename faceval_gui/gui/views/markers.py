@@ -36,7 +36,7 @@ class PinButton(QPushButton):
 
     def pin_current(self) -> None:
         if (rates := self._session.rates) and (name := prompts.words(self, "Pin this threshold", "Its name:")):
-            self.pin(Marker(name, rates.threshold))
+            self.pin(Marker(name, rates.cut))
 
     def pin_todays(self) -> None:
         unit = self._session.unit
@@ -112,7 +112,7 @@ class MarkersView(QWidget):
                 "Marker": f"{number}. " * (len(pinned) > MOST_NAMED_PINS)
                 + marker.name
                 + " (a stand-in)" * each.stand_in,
-                "Threshold": text.threshold(each.evaluation, each.threshold, self._unit),
+                "Threshold": text.threshold(each.evaluation, each.cut, self._unit),
                 "FMR": text.fmr(each),
                 "FMR bound": percent(each.fmr_bound, up=True),
                 "FNMR": text.fnmr(each),

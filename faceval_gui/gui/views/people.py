@@ -57,9 +57,7 @@ class PeopleView(QWidget):
 
     def _follow(self) -> None:
         if self.isVisible() and (chosen := self._session.calibration):
-            self.people.want(
-                (chosen.evaluation, chosen.threshold), lambda: by_person(chosen.evaluation, chosen.threshold)
-            )
+            self.people.want((chosen.evaluation, chosen.cut), lambda: by_person(chosen.evaluation, chosen.cut))
 
     def _show(self) -> None:
         self._pages.setCurrentIndex(bool(people := self.people.value))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from faceval_gui.core.words import printable
 from faceval_gui.gui import theme
 from faceval_gui.gui.parts.widgets import explain, label, muted
 from faceval_gui.gui.state.session import Session
@@ -26,12 +27,18 @@ class Readout(QWidget):
                 part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 layout.addWidget(part, row, column)
                 explain(part, *(("FRR", "FNMR") if column else ("FAR", "FMR")))
+        self.custom = label(wrap=False)
+        self.custom.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout.addWidget(self.custom, 2, 0, 1, 2)
+        self.custom.hide()
         session.rates_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         if not (rates := self._session.rates):
             return
+        self.custom.setText(printable("  \u00b7  ".join(f"{name} {value}" for name, value in text.custom_rows(rates))))
+        self.custom.setVisible(bool(self.custom.text()))
         self.strangers.setText(text.strangers(rates))
         self.genuine_users.setText(text.genuine_users(rates))
         far, frr, fmr, fnmr = text.rate_rows(rates)

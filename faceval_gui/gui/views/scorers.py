@@ -75,7 +75,7 @@ class ScorerTabs(QTabWidget):
         elif title in SECTIONS:
             self.found.want((study, gate, title), lambda: SECTIONS[title](study, gate))
         elif rates:
-            self.found.want((study, gate, rates.threshold), lambda: _black_holes(study, gate, rates.threshold))
+            self.found.want((study, gate, rates.cut), lambda: _black_holes(study, gate, rates.cut))
         else:
             self.found.clear()
 

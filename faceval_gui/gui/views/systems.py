@@ -64,7 +64,9 @@ class SystemsView(QWidget):
         evaluation = self._bench.session.evaluation
         rows = dict(text.data_rows(evaluation))
         lines = [
-            f"{key}: {rows[key]}" for key in ("Faces", "Pairs", "Scores", "Gate", "Failure to acquire") if key in rows
+            f"{key}: {rows[key]}"
+            for key in ("Faces", "People", "Pairs", "Scores", "Gate", "Failure to acquire")
+            if key in rows
         ]
         lines.append(", ".join(f"{key} {value}" for key, value in text.overall_rows(evaluation)))
         self.facts.setText("\n".join(lines))

@@ -61,7 +61,7 @@ class ThresholdBar(QWidget):
 
     def _show_rates(self) -> None:
         if rates := self._session.rates:
-            values = [text.threshold(self._session.evaluation, rates.threshold, self._session.unit)]
+            values = [text.threshold(self._session.evaluation, rates.cut, self._session.unit)]
             values += [number(rounded(100 * rate, 3)) if rate else "" for rate in (rates.fmr, rates.fnmr)]
             for entry, value in zip((self.field, self.fmr, self.fnmr), values, strict=True):
                 if not (entry.hasFocus() and entry.isModified()):

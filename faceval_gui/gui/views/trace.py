@@ -30,7 +30,7 @@ class _TracePlot(MarkerPlot):
 
     def _nudge(self, steps: int) -> None:
         if rates := self._session.rates:
-            self._session.drag_to(self._session.evaluation.nudged(rates.threshold, steps))
+            self._session.drag_to(self._session.evaluation.nudged(rates.cut, steps))
 
     def _release(self) -> None:
         self._session.release()
@@ -71,7 +71,7 @@ class LivePlots(QWidget):
         self._place()
 
     def _place(self) -> None:
-        self.trace.place(Pin("", self._session.rates.threshold) if self._session.rates else None)
+        self.trace.place(Pin("", self._session.rates.cut) if self._session.rates else None)
 
     def _follow(self) -> None:
         reading, now = self._camera.moment.reading, time.monotonic()

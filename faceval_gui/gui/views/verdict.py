@@ -40,7 +40,7 @@ class VerdictCard(Card):
             doubts = any(each.kind in ("wrong_folder", "split_person") for each in self._findings.value or ())
             hint = " Wrong labels may be a cause: see Health." * (doubts and judged.verdict != Verdict.MET)
             self.sentence.setText(judged.sentence + hint)
-            self.rule.setText(text.acceptance(judged.evaluation, judged.threshold, session.unit))
+            self.rule.setText(text.acceptance(judged.evaluation, judged.cut, session.unit))
             self._origin.setText(f"{text.origin(judged) if judged.rule else 'Set by you'}. {text.bounds(judged)}.")
             self._origin.setToolTip(tip(f"Without a margin, {text.without_margin(judged, session.unit)}."))
         else:

@@ -69,10 +69,10 @@ def _charts(calibration: Calibration, groups: dict[str, Calibration]) -> list[Ch
         curve = each.evaluation.curve
         seen = curve.fmr > 0
         roc += [Series(name, colour, rate.position(curve.fmr[seen]), 1 - curve.fnmr[seen])]
-        by_threshold += [Series(name, colour, curve.thresholds[seen], rate.position(curve.fmr[seen]))]
+        by_threshold += [Series(name, colour, curve.cuts[seen], rate.position(curve.fmr[seen]))]
         if each.fmr:
             roc += [charts.dot(rate.position(each.fmr), 1 - each.fnmr, colour)]
-            by_threshold += [charts.dot(each.threshold, rate.position(each.fmr), colour)]
+            by_threshold += [charts.dot(each.cut, rate.position(each.fmr), colour)]
     return [
         Chart("ROC curves", rate, Axis("1 \u2212 FNMR", 0, 1, "rate"), roc),
         Chart("FMR at each threshold", charts.score_axis(calibration.evaluation, "Threshold"), rate, by_threshold),

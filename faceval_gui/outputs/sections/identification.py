@@ -7,6 +7,7 @@ from faceval_gui.outputs.axes import Axis
 from faceval_gui.outputs.charts import GENUINE, IMPOSTOR, Chart, Series
 from faceval_gui.outputs.sections import Section
 from faceval_gui.stats.calibration import Calibration
+from faceval_gui.stats.crossed import Crossed
 from faceval_gui.stats.identification import identify
 
 
@@ -28,11 +29,12 @@ def section(calibration: Calibration) -> Section:
     errors = [Series("FPIR", IMPOSTOR, x, fpir), Series("FNIR", GENUINE, x, fnir)]
     within = Axis("Found within this rank", max(0.0, float(cmc[0]) - 0.02), 1, "rate")
     values = {"sizes": points.tolist(), "cmc": cmc.tolist(), "fpir": fpir.tolist(), "fnir": fnir.tolist()}
+    enrolled = "gallery photos" if isinstance(calibration.evaluation.comparisons, Crossed) else "first photo"
     return Section(
         "1:N search",
         f"{lead} With no threshold, the right person ranks first in {percent(found.cmc[0])} of searches.",
         table,
-        f"Each of the {found.people:,} people has their first photo enrolled, and their other {found.searches:,} "
+        f"Each of the {found.people:,} people has their {enrolled} enrolled, and their other {found.searches:,} "
         "photos search for them. A 1:1 threshold lets in more strangers as the gallery grows.",
         {"identification": values},
         [

@@ -56,9 +56,9 @@ def section(calibration: Calibration, unit: Unit) -> Section:
         drawn.append(_tail(calibration, tail))
         goal = calibration.target.fmr or 1
         guess = float(tail.threshold(goal)) if tail.least_fmr <= goal < min(resolved, tail.share) else None
-        if guess is not None and evaluation.at(evaluation.snap(guess)).fmr > goal:
+        if guess is not None and evaluation.at_cut(evaluation.snap(guess)).fmr > goal:
             guess = None  # the data already contradicts it
-        extrapolation = vars(tail) | {"threshold_at_target": guess and text.own_unit(evaluation).of(guess)}
+        extrapolation = vars(tail) | {"threshold_at_target": guess and evaluation.unit.of(guess)}
         if guess is not None:
             lead += f" Extrapolating, {one_in(goal)} might take about {unit.of(guess):.3g}: a guess, and no promise."
     note = (
@@ -70,16 +70,16 @@ def section(calibration: Calibration, unit: Unit) -> Section:
 
 def _tail(calibration: Calibration, tail: Extrapolation) -> Chart:
     curve, rates = calibration.evaluation.curve, np.geomspace(tail.share, tail.least_fmr, 80)
-    guessed, seen = tail.threshold(rates), (curve.thresholds >= tail.start) & (curve.fmr > 0)
+    guessed, seen = tail.threshold(rates), (curve.cuts >= tail.start) & (curve.fmr > 0)
     y = Axis("FMR", min(tail.least_fmr, curve.fmr[seen].min()), tail.share * 1.5, "log_rate")
     series = [
-        Series("Measured", IMPOSTOR, curve.thresholds[seen], y.position(curve.fmr[seen])),
+        Series("Measured", IMPOSTOR, curve.cuts[seen], y.position(curve.fmr[seen])),
         Series("Extrapolated", MARKER, guessed, y.position(rates), "dashed"),
     ]
     x = Axis(
         "Threshold",
         tail.start,
-        float(max(guessed[-1], curve.thresholds[seen][-1])),
-        unit=text.own_unit(calibration.evaluation),
+        float(max(guessed[-1], curve.cuts[seen][-1])),
+        unit=calibration.evaluation.unit,
     )
     return Chart("Beyond the data", x, y, series)

@@ -22,7 +22,7 @@ def section(calibration: Calibration, usage: Usage) -> Section:
         if found.retries_measured
         else "Retries get no credit, since one person's failures tend to repeat."
     )
-    if calibration.evaluation.guarantee.false_non_matches(calibration.threshold).highest_rate > 1.1 * calibration.fnmr:
+    if calibration.evaluation.guarantee.false_non_matches(calibration.cut).highest_rate > 1.1 * calibration.fnmr:
         retries += (
             " People with many photos do better here than the rest, so these figures are above the measured rates."
         )
@@ -55,8 +55,8 @@ def _charts(calibration: Calibration, usage: Usage) -> list[Chart]:
         return []
     y = Axis("Per year", min(0.001, most / 1000), 2 * most, "log")
     shown = {key: each >= y.low for key, each in counts.items()}
-    series = [Series(*key, curve.thresholds[shown[key]], y.position(each[shown[key]])) for key, each in counts.items()]
-    x, pins = score_axis(calibration.evaluation, "Threshold"), (Pin("This threshold", calibration.threshold),)
+    series = [Series(*key, curve.cuts[shown[key]], y.position(each[shown[key]])) for key, each in counts.items()]
+    x, pins = score_axis(calibration.evaluation, "Threshold"), (Pin("This threshold", calibration.cut),)
     return [Chart("At the measured rates, with no credit for retries", x, y, series, pins)]
 
 

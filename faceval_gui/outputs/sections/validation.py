@@ -12,7 +12,7 @@ from faceval_gui.stats.validation import Validation, cross_validate
 
 def folds_section(calibration: Calibration, folds: int, unit: Unit) -> Section:
     found = cross_validate(calibration, folds)
-    pooled, own = found.pooled, text.own_unit(calibration.evaluation)
+    pooled, own = found.pooled, calibration.evaluation.unit
 
     def row(name: str, threshold: str, rates: Rates) -> list[str]:
         return [
@@ -25,7 +25,7 @@ def folds_section(calibration: Calibration, folds: int, unit: Unit) -> Section:
 
     table = [["Fold", "Threshold", "False matches", "FMR", "FNMR"]]
     for place, fold in enumerate(found.folds, 1):
-        threshold = text.threshold(calibration.evaluation, fold.held_out.threshold, unit)
+        threshold = text.threshold(calibration.evaluation, fold.held_out.cut, unit)
         table.append(row(str(place), threshold, fold.held_out))
     values = {"folds": [rate_values(fold.held_out, own) for fold in found.folds], "pooled": rate_values(pooled, own)}
     return Section(
