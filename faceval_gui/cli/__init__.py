@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from faceval_gui.cli.compare import compare
+from faceval_gui.cli.detection import detection
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.health import health
@@ -24,7 +25,7 @@ from faceval_gui.core.version import VERSION
 
 COMMANDS = {
     command.__name__: command
-    for command in (window, embed, evaluate, health, rejection, compare, verify, live, monitor, presets)
+    for command in (window, embed, evaluate, health, rejection, compare, verify, live, monitor, detection, presets)
 }
 
 # A traceback's local variables could hold names and embeddings.

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleOption, QTabWidget, QWidget
 
 from faceval_gui.gui import theme
 from faceval_gui.gui.bench import Bench
 from faceval_gui.gui.parts.widgets import Later, Scrolling, button, column, make, row
 from faceval_gui.gui.views import tabs
 from faceval_gui.gui.views.curves import CurvesView
+from faceval_gui.gui.views.detector import DetectorView
 from faceval_gui.gui.views.errors import ErrorsView
 from faceval_gui.gui.views.gate import GateView
 from faceval_gui.gui.views.health import HealthView
@@ -23,6 +24,7 @@ from faceval_gui.gui.views.systems import SystemsView
 from faceval_gui.gui.views.verdict import VerdictCard
 
 PANEL_LETTERS = 46
+TAB_PADDING = 14
 
 VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "Curves": (CurvesView, "What does each threshold do?"),
@@ -39,7 +41,19 @@ VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "New people": (tabs.ValidationTab, "Does the threshold hold on people who took no part in choosing it?"),
     "Measures": (tabs.measures_tab, "How sure is each figure?"),
     "Evidence": (tabs.likelihood_tab, "How strong is the evidence of one score, as a likelihood ratio?"),
+    "Detector": (DetectorView, "Does the face detector find every face, and place it well?"),
 }
+
+
+class _NarrowTabs(QProxyStyle):
+    """So that every tab fits a small screen. A style sheet would stop them following the palette."""
+
+    def pixelMetric(
+        self, metric: QStyle.PixelMetric, /, option: QStyleOption | None = None, widget: QWidget | None = None
+    ) -> int:
+        if metric == QStyle.PixelMetric.PM_TabBarTabHSpace:
+            return TAB_PADDING
+        return super().pixelMetric(metric, option, widget)
 
 
 class Workbench(QWidget):
@@ -47,6 +61,8 @@ class Workbench(QWidget):
         super().__init__()
         self._session = session = bench.session
         self.tabs = make(QTabWidget, documentMode=True, accessibleName="Views")
+        (narrow := _NarrowTabs(self.style().name())).setParent(self)
+        self.tabs.tabBar().setStyle(narrow)
         self._views = {title: Later(partial(build, bench)) for title, (build, _) in VIEWS.items()}
         for title, view in self._views.items():
             view.setAutoFillBackground(True)
