@@ -150,6 +150,7 @@ def test_landmark_and_quality_errors_equal_scikit_learn(tmp_path, write, faceval
     errors = quality_scores(flat := write("q.csv", "path,score,reference\na,1,0\nb,3,0\n")).errors
     assert (errors.mae, errors.mape, errors.r2) == (2, None, None)
     assert "MAPE leaves out 2 references of zero" in faceval("detection", "--quality", flat)[1]
+    assert "sum up" in faceval("detection", "--quality", write("q.csv", "path,score,reference\na,1,2\nTotal,1,2"))[2]
 
 
 def test_our_detector_finds_every_face_without_weights(tmp_path, portraits, faceval):
@@ -233,6 +234,7 @@ TWO_CLASSES = f"<annotation><filename>1.jpg</filename>{OBJECT.format('cat')}{OBJ
         (GOOD, "path,score\n1.jpg,1", "needs a header row"),
         (GOOD, f"{HEADER}1.jpg,0,0,9,9,", "Line 2"),
         (GOOD, f"{HEADER}1.jpg,.1,.1,.5,.5,1", "fractions"),
+        (GOOD, "path;x;y;w;h;score\n1.jpg;1.205;0;9;9;0,5", "may mark thousands"),
     ],
     ids=lambda text: (text or "")[:20],
 )

@@ -41,7 +41,9 @@ def open_scene(data: bytes, marked_size: tuple[float, float]) -> Scene | Failure
             reduction = 2 ** max(0, math.ceil(math.log(size[0] * size[1] / MOST_PIXELS, 4)))
             if isinstance(view := decode(data, reduction), Failure):
                 return view
-            turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+            # Asking a PNG for its EXIF decodes it all again, so that is left until the sides seem swapped.
+            swapped = min(marked_size) > 0 and _same_shape(marked_size, (view.pixels.shape[0], view.pixels.shape[1]))
+            turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)) if swapped else None
     except Exception:  # Pillow raises many kinds of error, and `decode` has words for them.
         return failure if isinstance(failure := decode(data), Failure) else Failure("damaged or incomplete photo")
     shape = view.pixels.shape[1::-1]
@@ -50,7 +52,7 @@ def open_scene(data: bytes, marked_size: tuple[float, float]) -> Scene | Failure
     marked = marked_size if all(0 < side < math.inf for side in marked_size) else upright
     shares = np.diag([view.reduction / upright[0], view.reduction / upright[1], 1])
     if not _same_shape(marked, upright):
-        if not (turn and _same_shape(marked, upright[::-1])):
+        if not turn:
             return Failure("is {} x {} pixels, but was marked at {:g} x {:g}".format(*upright, *marked))
         shares = np.array([*turn, [0, 0, 1]]) @ shares
     return Scene(view.pixels, np.diag([*marked, 1]) @ shares, view.reduction)

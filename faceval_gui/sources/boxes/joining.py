@@ -88,7 +88,7 @@ def _places(given: Iterable[str], known: Sequence[str], spellings: Sequence[Call
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().replace("\\", "/").removeprefix("./").casefold()
+    return unicodedata.normalize("NFKC", name).strip().replace("\\", "/").removeprefix("./").casefold()
 
 
 def _with_folder(name: str) -> str:

@@ -18,6 +18,7 @@ CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"), ("left", 
 SIZED = (("x", "y", "width", "height"), ("x", "y", "w", "h"), ("left", "top", "width", "height"))
 QUALITY = ("score", "quality", "prediction", "predicted")
 REFERENCE = ("reference", "rating", "truth", "mos")
+SUMMARY = r"(?i)^((grand |sub)?totals?|sum|mean|average):?$"
 
 
 def read_box_table(path: Path) -> Reported:
@@ -43,6 +44,10 @@ def read_box_table(path: Path) -> Reported:
     check_count(len(rows), path)
     for name in (photo, score, *box):
         refuse(rows, pl.col(name) == "", name, path, "Each detection needs one.")
+    if any(rows[name].str.contains(r",\d{1,2}$|,\d{4}|^0,").any() for name in (score, *box)):
+        for name in box:
+            advice = "Other numbers have a decimal comma, so its point may mark thousands. Save them without that mark."
+            refuse(rows, pl.col(name).str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"), name, path, advice)
     boxes = blank_boxes(len(rows))
     boxes["score"] = numbers(rows, score, path)
     boxes["box"] = np.column_stack([numbers(rows, name, path) for name in box])
@@ -68,6 +73,8 @@ def read_quality(path: Path) -> QualityScores:
     )
     photo, *columns = (_first(each, table.names) for each in (PHOTO, QUALITY, REFERENCE))
     rows = table.rows(photo, *columns)
+    rows = rows.filter(pl.any_horizontal(pl.col(*columns) != "") | pl.col(photo).str.contains(r"\w"))
+    refuse(rows, pl.col(photo).str.contains(SUMMARY), photo, path, "Remove rows that sum up the others.")
     scores, references = (numbers(rows, name, path) for name in columns)
     for name, values in zip(columns, (scores, references), strict=True):
         refuse(rows, pl.lit(pl.Series(np.abs(values) > LARGEST)), name, path, f"It must be within {LARGEST:,.0f}.")
