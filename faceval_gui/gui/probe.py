@@ -1,0 +1,13 @@
+"""Starts Qt without showing anything, for `faceval doctor`. Qt aborts if it cannot, so this needs its own process."""
+
+from PySide6.QtCore import qVersion
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication
+
+
+def try_qt(platform: str | None) -> tuple[str, str, int]:
+    """Qt's version, the platform that it runs on, and how many families of fonts it finds."""
+    app = QApplication(["FaceVal", *(("-platform", platform) if platform else ())])
+    import faceval_gui.gui.app  # noqa: F401 (and with it every part of Qt that the window needs)
+
+    return str(qVersion()), app.platformName(), len(QFontDatabase.families())
