@@ -1,0 +1,134 @@
+"""Puts an installed FaceVal through its main job, from another folder, with nothing on the path."""
+
+import ctypes
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageGrab
+
+from tests.support.faces import orl_folder
+from tests.support.video import shots, write_video
+from tests.support.weights import weights_file
+
+SAMPLE_TITLE = "Sample (LFW) \u2013 FaceVal"
+PATIENCE_SECONDS = 60
+KEPT = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME", "LANG")
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        sys.exit(f"Failed: {otherwise}")
+
+
+class Trial:
+    def __init__(self, command: Path, folder: Path) -> None:
+        self.command, self.folder = command, folder
+        (home := folder / "home").mkdir(parents=True)
+        self.env = {name: os.environ[name] for name in KEPT if name in os.environ}
+        self.env |= dict.fromkeys(("PATH", "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
+        self.env |= {"FACEVAL_CACHE": str(home / "cache"), "FACEVAL_CONFIG": str(home / "config")}
+        self.env |= {"FACEVAL_MODEL": str(weights_file()), "ORT_DISABLE_TELEMETRY": "1"}
+
+    def run(self, *words: str | Path) -> str:
+        started = time.perf_counter()
+        done = subprocess.run(
+            [self.command, *words], cwd=self.folder, env=self.env, capture_output=True, errors="replace", timeout=900
+        )
+        require(not done.returncode, f"faceval {words[0]} gave {done.returncode}:\n{done.stdout}{done.stderr}")
+        print(f"  faceval {words[0]}: {time.perf_counter() - started:.1f} s", flush=True)
+        return done.stdout
+
+    def json(self, *words: str | Path) -> dict:
+        return json.loads(self.run(*words, "--json"))
+
+    def main_job(self) -> None:
+        """Real photos to a policy and a PDF, and then that policy on a video."""
+        photos = Path(shutil.copytree(orl_folder(), self.folder / "photos"))
+        embedded = self.json("embed", photos, "-o", "faces.npz")
+        require(embedded["photos"] == len(list(photos.glob("*/*"))), f"photos were skipped: {embedded['skipped']}")
+        outputs = ("--export", "policy.json", "--export", "policy.yaml", "--report", "report.pdf")
+        found = self.json("evaluate", "faces.npz", "--fmr", "0.01", "--acknowledge", *outputs)
+        require(found["auc"] > 0.99, f"the AUC is {found['auc']}")
+        policy = json.loads((self.folder / "policy.json").read_bytes())
+        require(policy["threshold"] == found["threshold"], "the policy has another threshold")
+        require((self.folder / "report.pdf").read_bytes().startswith(b"%PDF"), "the report is no PDF")
+
+        known, stranger = (sorted(person.iterdir()) for person in sorted(photos.iterdir())[:2])
+        (enrolled := self.folder / "enrol" / "known").mkdir(parents=True)
+        for photo in known[1:]:
+            shutil.copy(photo, enrolled)
+        for name, photo, expected in (("known", known[0], ["known"]), ("stranger", stranger[0], [])):
+            video = write_video(self.folder / f"{name}.avi", shots(25, (Image.open(photo).convert("RGB"), 150, 1)))
+            seen = self.json("live", "policy.json", "--enrol", "enrol", "--source", video)
+            require((seen["frames"], seen["accepted"]) == (25, expected), f"the video of the {name} gave {seen}")
+        print(f"  {embedded['photos']} photos, AUC {found['auc']:.4f}; the video accepts only the enrolled person")
+
+    def window(self, command: Path, look: Callable[[int], None] = lambda _: None) -> float | None:
+        """Seconds until the window shows the sample; None on macOS, where only its staying open is seen.
+
+        `look` is given the process's number meanwhile.
+        """
+        with self._display(), (self.folder / "window.log").open("w+") as log:
+            started = time.perf_counter()
+            # On Windows it gets no streams, as when it is double-clicked.
+            streams = {} if sys.platform == "win32" else {"stdout": log, "stderr": log}
+            process = subprocess.Popen([command, "sample"], cwd=self.folder, env=self.env, **streams)
+            try:
+                wait = 15 if sys.platform == "darwin" else PATIENCE_SECONDS
+                while not (shown := self._shown()) and process.poll() is None and time.perf_counter() - started < wait:
+                    time.sleep(0.05)
+                seconds = time.perf_counter() - started
+                if shown and sys.platform == "linux":
+                    time.sleep(2)
+                    look(process.pid)
+                alive = process.poll() is None
+            finally:
+                process.kill()
+                process.wait()
+            log.seek(0)
+            said = log.read()
+        require(alive and (shown or sys.platform == "darwin"), f"the window did not show the sample:\n{said}")
+        require("Traceback" not in said, f"the window raised an error:\n{said}")
+        return seconds if shown else None
+
+    def doctor(self) -> None:
+        with self._display():
+            checks = self.json("doctor")["checks"]
+        unwell = {name: checks[name] for name in ("weights", "window", "packages") if checks[name]["status"] != "ok"}
+        require(not unwell, f"faceval doctor found {unwell}")
+
+    @contextmanager
+    def _display(self) -> Iterator[None]:
+        if sys.platform != "linux":
+            yield
+            return
+        require(shutil.which("Xvfb") and shutil.which("xdotool"), "this needs: sudo apt install xvfb xdotool")
+        words = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+            try:
+                self.env["DISPLAY"] = f":{int(server.stdout.readline())}"
+                yield
+            finally:
+                self.env.pop("DISPLAY", None)
+                server.terminate()
+
+    def _shown(self) -> bool:
+        if sys.platform == "win32":
+            return bool(ctypes.windll.user32.FindWindowW(None, SAMPLE_TITLE))
+        if sys.platform == "linux":
+            search = [shutil.which("xdotool"), "search", "--onlyvisible", "--name", SAMPLE_TITLE.split()[0]]
+            return not subprocess.run(search, env=self.env, capture_output=True).returncode and self._painted()
+        return False
+
+    def _painted(self) -> bool:
+        """Without its plots, the window is nearly all grey."""
+        screen = ImageGrab.grab(xdisplay=self.env["DISPLAY"]).convert("RGB").reduce(2)
+        return bool(np.mean(np.ptp(np.asarray(screen), axis=2) > 40) > 0.01)
