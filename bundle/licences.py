@@ -16,6 +16,7 @@ TEXTS = Path(__file__).with_name("texts")
 NAMED = re.compile(
     r"(licen[cs]e|copying|copyright|notice|third.?party.?notices)(?!.*\.(pyi?|pyc|h|so)$)", re.IGNORECASE
 )
+KEPT_FOLDERS = {"licenses", "sboms"}  # of a wheel's metadata
 # Packages that name their terms, and carry no copy of them.
 SUPPLIED = {
     "pyside6-essentials": ("LGPL-3.0", "GPL-3.0"),
@@ -75,7 +76,7 @@ def _from_pip() -> Iterator[tuple[Component, set[str]]]:
             continue
         about, name = package.metadata, re.sub(r"[-_.]+", "-", package.name).lower()
         files = {file: Path(str(file.locate())) for file in package.files or ()}
-        texts = [path for file, path in files.items() if NAMED.match(file.name) or file.parts[1:2] == ("licenses",)]
+        texts = [path for file, path in files.items() if NAMED.match(file.name) or KEPT_FOLDERS & {*file.parts[1:2]}]
         texts += [TEXTS / f"{text}.txt" for text in SUPPLIED.get(name, ())]
         classed = [line.rpartition(" :: ")[2] for line in about.get_all("Classifier", ()) if line.startswith("License")]
         terms = about.get("License-Expression") or ", ".join(classed) or about.get("License", "").partition("\n")[0]

@@ -131,4 +131,4 @@ class Trial:
     def _painted(self) -> bool:
         """Without its plots, the window is nearly all grey."""
         screen = ImageGrab.grab(xdisplay=self.env["DISPLAY"]).convert("RGB").reduce(2)
-        return bool(np.mean(np.ptp(np.asarray(screen), axis=2) > 40) > 0.01)
+        return bool(np.mean(np.ptp(np.asarray(screen), axis=2) > 40) > 0.025)
