@@ -1,9 +1,12 @@
 """Where FaceVal's own files are, and how it reads and writes users' files."""
 
 import os
+import stat
+import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +17,9 @@ from faceval_gui.core.errors import FaceValError, explained
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the folder inside the package; a checkout has it alongside.
 RESOURCES = _PACKAGE / "_resources" if (_PACKAGE / "_resources").is_dir() else _PACKAGE.parent / "resources"
+OWN_NAMES = ("faces.sqlite", "recovery", "weights", "presets", "dialogs", "window.ini", ".faceval-")
+PARTS = ".faceval-????????.part"
+PART_SECONDS = 60
 
 
 def cache_folder() -> Path:
@@ -24,11 +30,37 @@ def config_folder() -> Path:
     return Path(os.environ.get("FACEVAL_CONFIG") or platformdirs.user_config_dir("faceval", appauthor=False))
 
 
+def private_folder(root: Path, name: str = "") -> Path:
+    """Make the cache or config folder, and `name` in it, their owner's alone. A root with other things is left open."""
+    root.mkdir(0o700, parents=True, exist_ok=True)
+    (root / name).mkdir(0o700, exist_ok=True)
+    with suppress(OSError):  # it may be somebody else's, or on a disk that has no permissions
+        if name:
+            (root / name).chmod(0o700)
+        if not root.stat().st_mode & stat.S_ISVTX and all(each.name.startswith(OWN_NAMES) for each in root.iterdir()):
+            root.chmod(0o700)
+    return root / name
+
+
+def private_file(path: Path) -> None:
+    """For a file that a library is about to write, and would let others read."""
+    path.touch(0o600)
+    with suppress(OSError):
+        path.chmod(0o600)
+
+
+def check_regular(path: Path) -> None:
+    """Reading a pipe or a device may never end."""
+    if not stat.S_ISREG(mode := path.stat().st_mode):
+        raise FaceValError(f"Cannot read {path}: it is {'a folder' if stat.S_ISDIR(mode) else 'not a regular file'}.")
+
+
 def read_text(path: Path, limit_mb: int) -> str:
     """A text file in whichever encoding it was saved."""
     from charset_normalizer import from_bytes
 
-    with explained(f"read {path}"):
+    with explained(f"read {path}", ValueError, MemoryError):
+        check_regular(path)
         if path.stat().st_size > limit_mb * 1_000_000:
             raise FaceValError(f"{path} is larger than the limit of {limit_mb:,} MB for such a file.")
         text = from_bytes(path.read_bytes()).best()
@@ -57,12 +89,39 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         if path.exists() and not path.is_file():
             raise FaceValError(f"Cannot write {path}: it is not a regular file.")
         path = path.resolve()  # write through a link, rather than over it
+        sweep(path.parent)
         handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".faceval-", suffix=".part")
         try:
             with os.fdopen(handle, "wb") as file:
+                with suppress(OSError):  # where there are no locks, nothing is swept either
+                    _lock(file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            Path(partial).replace(path)
+                if sys.platform == "win32":  # which renames no open file
+                    file.close()
+                Path(partial).replace(path)
         finally:
             Path(partial).unlink(missing_ok=True)
+
+
+def sweep(folder: Path) -> None:
+    """Delete what killed writes left in a folder. A write that is still going holds a lock, which dies with it."""
+    with suppress(OSError):
+        for part in folder.glob(PARTS):
+            with suppress(OSError):
+                status = part.lstat()
+                # An empty one may be about to be locked and, on Windows, a closed one about to be renamed.
+                unsure = sys.platform == "win32" or not status.st_size
+                if stat.S_ISREG(status.st_mode) and not (unsure and time.time() - status.st_mtime < PART_SECONDS):
+                    with part.open("r+b") as file:
+                        _lock(file)
+                    part.unlink()
+
+
+def _lock(file: BinaryIO) -> None:
+    """Windows needs none, since it deletes no file that is open."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,12 +1,11 @@
 """Scenarios: targets kept as TOML files. One of the user's own replaces a shipped one of the same name."""
 
 import re
-import shutil
 import tomllib
 from pathlib import Path
 
 from faceval_gui.core.errors import FaceValError, explained
-from faceval_gui.core.files import RESOURCES, config_folder, read_text, replacing
+from faceval_gui.core.files import RESOURCES, config_folder, private_folder, read_text, replacing
 from faceval_gui.core.target import Target, parse_rate
 
 DEFAULT_PRESET = "door-access"
@@ -32,7 +31,7 @@ def load_preset(name: str | Path) -> Target:
     path = Path(name) if str(name).lower().endswith(".toml") else files.get(str(name).lower())
     if path is None:
         raise FaceValError(f"There is no preset '{name}'. Choose from: {', '.join(sorted(files))}.")
-    with explained(f"read the preset {path}", tomllib.TOMLDecodeError):
+    with explained(f"read the preset {path}", ValueError, RecursionError):
         values = {key.lower(): value for key, value in tomllib.loads(read_text(path, 1)).items()}
     if unknown := sorted(set(values) - set(KEYS)):
         raise FaceValError(f"The preset {path} has an unknown setting '{unknown[0]}'. It may set: {', '.join(KEYS)}.")
@@ -56,7 +55,7 @@ def save_preset(title: str, target: Target) -> Target:
         raise FaceValError(f"There is already a preset '{name}', in {taken}. Choose another name.")
     values = {"title": title.strip(), "fmr": target.fmr, "fnmr": target.fnmr, "every_group": target.every_group}
     with explained(f"make the folder {user_folder()}"):
-        user_folder().mkdir(parents=True, exist_ok=True)
+        private_folder(config_folder(), "presets")
     with replacing(user_folder() / f"{name}.toml") as file:
         tomli_w.dump({key: value for key, value in values.items() if value}, file)
     return load_preset(name)
@@ -68,8 +67,10 @@ def editable_copy(name: str) -> Path:
     if path.parent == user_folder():
         return path
     with explained(f"copy the preset to {user_folder()}"):
-        user_folder().mkdir(parents=True, exist_ok=True)
-        return Path(shutil.copyfile(path, user_folder() / path.name))
+        private_folder(config_folder(), "presets")
+        with replacing(user_folder() / path.name) as file:
+            file.write(path.read_bytes())
+    return user_folder() / path.name
 
 
 def choose_target(preset: str | Path | Target | None, fmr: float | str | None, fnmr: float | str | None) -> Target:

@@ -1,6 +1,8 @@
 """Starts the application."""
 
 import signal
+import sys
+import threading
 from pathlib import Path
 
 from PySide6.QtGui import QIcon
@@ -25,6 +27,8 @@ def run(source: str | None, pairs: Path | None, options: ModelOptions) -> int:
     app = QApplication(["FaceVal"])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     window = open_window(source, pairs, options)
+    sys.excepthook = window.faults.catch  # PySide calls it for an error in a slot
+    threading.excepthook = lambda raised: window.faults.catch(raised.exc_type, raised.exc_value, raised.exc_traceback)
     code = app.exec()
     window.bench.session.close()
     return code

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from faceval_gui.gui.commands import Commands
+from faceval_gui.gui.erasing import Erasing
 from faceval_gui.gui.exports import Exports
 from faceval_gui.gui.state.derived import Derived
 from faceval_gui.gui.state.document import Document
@@ -22,11 +23,14 @@ class Bench:
         self.opener = Opener(session)
         self.document = Document(session, self.opener, preferences)
         self.commands = Commands(session, self.opener, self.document, preferences, window)
+        self.erasing = Erasing(session, self.opener, self.document, preferences, window)
         self.exports = Exports(session, window)
         self.thumbnails = Thumbnails(session, preferences)
         self.lab = Lab(session)
         self.viewer = session.new_worker()  # reads whole photos
-        self.viewer.failed.connect(session.failed)
+        self.inspector = session.new_worker()  # looks at what is stored
+        for worker in (self.viewer, self.inspector):
+            worker.failed.connect(session.failed)
         self.findings: Derived[list[Finding]] = Derived(session, window)
         session.evaluation_changed.connect(self.findings.clear)
         session.calibration_changed.connect(self._check_health)

@@ -14,6 +14,7 @@ from faceval_gui.gui.parts.widgets import literal
 from faceval_gui.gui.theme import THEMES
 from faceval_gui.gui.views import help as help_pages
 from faceval_gui.gui.views.curves import CurvesView
+from faceval_gui.gui.views.privacy import PrivacyDialog
 from faceval_gui.gui.workbench import VIEWS, Workbench
 
 Keys = QKeySequence.StandardKey
@@ -60,6 +61,7 @@ class Menus(QObject):
         for words, command in (entries | {"The e&rrors as CSV, with names": exports.errors}).items():
             self._add(more, f"{words}\u2026", command, when=lambda: bench.session.can_export)
         menu.addSeparator()
+        add("Stored &data and privacy\u2026", lambda: PrivacyDialog(bench, window).open())
         add("Settin&gs\u2026", commands.settings, "Ctrl+,").setMenuRole(QAction.MenuRole.PreferencesRole)
         add("&Quit", window.close, "Ctrl+Q")
 
@@ -101,6 +103,9 @@ class Menus(QObject):
             has_faces,
         )
         self.actions["Count duplicates too"].setCheckable(True)
+        menu.addSeparator()
+        add("&Erase a person\u2026", bench.erasing.choose_person, lambda: bench.erasing.has_people)
+        self._add(menu, "Erase e&verything\u2026", bench.erasing.everything)
 
     def _view(self, menu: QMenu) -> None:
         preferences, session = self._bench.preferences, self._bench.session

@@ -13,6 +13,7 @@ from faceval_gui.gui.bench import Bench
 from faceval_gui.gui.menus import Menus
 from faceval_gui.gui.parts.widgets import Later, column, make
 from faceval_gui.gui.views.banner import Banner
+from faceval_gui.gui.views.fault import Faults
 from faceval_gui.gui.views.welcome import WelcomeView
 from faceval_gui.gui.workbench import Workbench
 from faceval_gui.workflows.embed import ModelOptions
@@ -25,7 +26,7 @@ class MainWindow(QMainWindow):
     def __init__(self, options: ModelOptions) -> None:
         super().__init__()
         self.bench = bench = Bench(options, self)
-        self._may_close = False
+        self.faults, self._may_close = Faults(bench, self), False
         self._restyle("theme")
         self.banner, self.welcome = Banner(bench), WelcomeView(bench)
         self._workbench, self._pages = Later(lambda: Workbench(bench)), QStackedWidget()
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         bench.document.changed.connect(self._show_title)
         bench.session.exporter.busy_changed.connect(self._exporting)
         bench.session.exported.connect(self._exported)
+        bench.erasing.done.connect(self._erased)
         bench.preferences.changed.connect(self._restyle)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
@@ -108,6 +110,12 @@ class MainWindow(QMainWindow):
 
     def _exported(self, path: Path) -> None:
         self.statusBar().showMessage(printable(f"Wrote {path}"), 15_000)
+
+    def _erased(self, words: str) -> None:
+        self.statusBar().showMessage(words)
+        if self.welcome.isVisible():  # it lists the recent projects as it is shown
+            self.welcome.hide()
+            self.welcome.show()
 
     def _restyle(self, key: str) -> None:
         if key == "theme":

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.files import check_regular, sweep
 
 LIMIT_MB = 16_000
 
@@ -23,6 +24,8 @@ def opened(path: Path, kind: str) -> Iterator[Arrays]:
     """An array is read when it is asked for, and nothing is unpickled."""
     faults = zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError, RuntimeError, TokenError, SyntaxError
     with explained(f"read {path} as {kind}", *faults):
+        check_regular(path)
+        sweep(path.parent)
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LIMIT_MB * 1_000_000:
                 raise FaceValError(f"{path} unpacks to more than the limit of {LIMIT_MB:,} MB.")

@@ -24,10 +24,10 @@ class Document(QObject):
         self.path: Path | None = None
         self.orphan = Recovery.orphan()  # on offer to the user
         self._safe: Project | None = None  # as it was opened or last saved
-        self._recovery = Recovery()
+        self._recovery, self._may_keep = Recovery(), True
         self.saver, self.keeper = session.new_worker(finishes=True), session.new_worker()
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_MS)
-        self._timer.timeout.connect(self._keep)
+        self._timer.timeout.connect(self.keep)
         for worker in (self.saver, self.keeper):
             worker.failed.connect(session.failed)
         self.saver.busy_changed.connect(self.changed)
@@ -49,6 +49,32 @@ class Document(QObject):
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         self._session.when_settled(lambda: self._save(self._session.project, path, then))
+
+    def supersede(self, then: Callable[[], object]) -> None:
+        """Somebody has left the project for good, so its file and its recovery copy must not stay as they are."""
+        recovery, self._safe = self._recovery, None
+
+        def work(_: object) -> None:
+            self.keeper.join()
+            recovery.erase()
+
+        self.saver.start(work, lambda _: then())
+        if self.path:
+            self.save(self.path, then)
+
+    def erase_everything(self, erase: Callable[[], str], then: Callable[[str], object]) -> None:
+        """No further recovery copy is kept of the project that is open."""
+        recovery, self._may_keep = self._recovery, False
+        if self.orphan:
+            self.orphan.release()
+        self.orphan = None
+
+        def work(_: object) -> str:
+            self.keeper.join()
+            recovery.release()
+            return erase()
+
+        self.saver.start(work, then)
 
     def _save(self, project: Project, path: Path, then: Callable[[], object]) -> None:
         def saved(_: None) -> None:
@@ -87,7 +113,7 @@ class Document(QObject):
             self.orphan.release()
 
     def _started(self, path: Path | None) -> None:
-        self.path = path
+        self.path, self._may_keep = path, True
         if path:
             self._preferences.remember(path)
         self._touched()
@@ -104,7 +130,11 @@ class Document(QObject):
             self._timer.start()
         self.changed.emit()
 
-    def _keep(self) -> None:
+    def keep(self) -> None:
+        """Bring the recovery copy up to date, once the saver has finished: it may be erasing."""
+        if self.saver.busy:
+            self._timer.start()
+            return
         recovery, project, path = self._recovery, self._session.project, self.path
-        wanted = self.unsaved and self._session.options.cache
+        wanted = self._may_keep and self.unsaved and self._session.options.cache
         self.keeper.start(lambda _: recovery.write(project, path) if wanted else recovery.erase(), lambda _: None)

@@ -1,6 +1,5 @@
 """Work that runs off the window's thread."""
 
-import logging
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from faceval_gui.core.errors import Cancelled, FaceValError
+from faceval_gui.core.faults import Unexpected
 from faceval_gui.core.progress import Progress
 
 T = TypeVar("T")
@@ -66,8 +66,8 @@ class Worker(QObject):
             except FaceValError as error:
                 end(self.failed.emit, error)
             except Exception as error:
-                logging.getLogger(__name__).exception("A background job failed")
-                end(self.failed.emit, FaceValError(f"Something unexpected went wrong: {error!r}"))
+                (fault := Unexpected(error)).log()
+                end(self.failed.emit, fault)
             else:
                 end(done, result)
 
@@ -102,5 +102,7 @@ class Worker(QObject):
 
     def _end(self, call: Callable[..., object], *arguments: Any) -> None:
         self._current = None
-        call(*arguments)
-        self.busy_changed.emit()
+        try:
+            call(*arguments)
+        finally:
+            self.busy_changed.emit()

@@ -1,12 +1,13 @@
 """What the window remembers from one run to the next, apart from any project."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from faceval_gui.core.files import config_folder
+from faceval_gui.core.files import config_folder, private_file, private_folder
 from faceval_gui.gui.theme import THEMES
 from faceval_gui.workflows.embed import ModelOptions
 
@@ -20,15 +21,30 @@ class Preferences(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._store = QSettings(str(config_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+        self._path = config_folder() / "window.ini"
+        self._hidden = False
+        self._store = QSettings(str(self._path), QSettings.Format.IniFormat, self)
+        with suppress(OSError):  # Qt's own file dialog keeps the folders that it has seen, by default for all to read
+            dialogs = private_folder(config_folder(), "dialogs")
+            QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(dialogs))
 
     def get(self, key: str, default: T) -> T:
         value = self._store.value(key, default, type(default))
         return value if isinstance(value, type(default)) else default
 
     def set(self, key: str, value: Any) -> None:
+        with suppress(OSError):
+            private_folder(self._path.parent)
+            private_file(self._path)  # Qt keeps a file's permissions when it writes it anew
         self._store.setValue(key, value)
         self.changed.emit(key)
+
+    def clear(self) -> None:
+        """Faces that are hidden stay hidden until the window closes."""
+        self._hidden = self.hide_faces
+        self._store.clear()
+        self.flush()
+        self.changed.emit("recent")
 
     def flush(self) -> None:
         self._store.sync()
@@ -39,7 +55,7 @@ class Preferences(QObject):
 
     @property
     def hide_faces(self) -> bool:
-        return self.get("hide_faces", False)
+        return self.get("hide_faces", self._hidden)
 
     @property
     def recent(self) -> list[Path]:

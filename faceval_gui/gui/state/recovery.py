@@ -1,6 +1,5 @@
 """A copy of unsaved work, kept in the cache folder until the work is saved or given up."""
 
-import json
 import uuid
 from contextlib import suppress
 from datetime import datetime
@@ -8,17 +7,18 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from faceval_gui.core.errors import explained
-from faceval_gui.core.files import cache_folder, replacing
+from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.files import cache_folder, private_folder, sweep
+from faceval_gui.sources import recovery as files
 from faceval_gui.sources.project import Project
-from faceval_gui.sources.projectfile import SUFFIX, bulk, choices, load_project, save_project
+from faceval_gui.sources.projectfile import SUFFIX, bulk
 
 
 class Recovery:
     """The data is written when it changes, and the choices beside it each time. A lock shows that its window lives."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or cache_folder() / "recovery" / f"{uuid.uuid4().hex}{SUFFIX}"
+        self.path = path or files.recovery_folder() / f"{uuid.uuid4().hex}{SUFFIX}"
         self._choices, self._lock = self.path.with_suffix(".json"), QLockFile(str(self.path.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # stale only once its process is gone
         self._written: tuple[object, ...] | None = None
@@ -26,10 +26,9 @@ class Recovery:
     @classmethod
     def orphan(cls) -> "Recovery | None":
         """The latest that a crashed window left."""
+        sweep(files.recovery_folder())
         with suppress(OSError):
-            for path in sorted(
-                (cache_folder() / "recovery").glob(f"*{SUFFIX}"), key=lambda each: -each.stat().st_mtime
-            ):
+            for path in sorted(files.recovery_files(), key=lambda each: -each.stat().st_mtime):
                 if (found := cls(path))._lock.tryLock(0):
                     return found
         return None
@@ -42,32 +41,29 @@ class Recovery:
 
     def write(self, project: Project, origin: Path | None) -> None:
         with explained(f"keep a recovery copy in {self.path.parent}"):
-            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            private_folder(cache_folder(), self.path.parent.name)
+            if not self.path.with_suffix(".lock").exists():
+                self._lock.unlock()
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            if self._written != bulk(project):
+            if self._written != self._state(project):
                 self._written = None
-                self._choices.unlink(missing_ok=True)  # they must never be read with other data
-                save_project(project, self.path)
-                self._written = bulk(project)
-        record = {"origin": origin and str(origin), "choices": choices(project, self.path).decode()}
-        with replacing(self._choices) as file:
-            file.write(json.dumps(record).encode())
+                files.write_data(project, self.path)
+                self._written = self._state(project)
+        files.write_choices(project, self.path, origin)
 
     def read(self) -> tuple[Project, Path | None]:
-        """With the file that the project was last saved in, if any."""
-        if not self._choices.exists():
-            return load_project(self.path), None
-        with explained(f"read {self._choices}", ValueError, KeyError):
-            record = json.loads(self._choices.read_bytes())
-            return load_project(self.path, record["choices"].encode()), record["origin"] and Path(record["origin"])
+        return files.read_copy(self.path)
 
     def erase(self) -> None:
         self._written = None
-        with suppress(OSError):
-            for path in (self._choices, self.path):
-                path.unlink(missing_ok=True)
+        with suppress(FaceValError):
+            files.delete_copy(self.path)
         self.release()
 
     def release(self) -> None:
         self._lock.unlock()
+
+    def _state(self, project: Project) -> tuple[object, ...]:
+        """With the file's own, since another instance may have erased from it."""
+        return *bulk(project), self.path.exists() and self.path.stat().st_mtime_ns

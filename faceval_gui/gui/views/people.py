@@ -36,7 +36,8 @@ class PeopleView(QWidget):
         self.table.sortByColumn(3, Qt.SortOrder.DescendingOrder)
         self.merge = button("Merge into\u2026", self._merge)
         self.exclude = button("Exclude this person", lambda: self._session.edit(Edit("exclude_person", self._person)))
-        (actions := row(None, self._name, self.merge, self.exclude)).setStretch(0, 1)
+        self.erase = button("Erase for good\u2026", lambda: bench.erasing.person(self._person))
+        (actions := row(None, self._name, self.merge, self.exclude, self.erase)).setStretch(0, 1)
         column(detail := QWidget(), actions, MissingPhotos(bench), self.photos)
         (top := row(None, self.lead, self.search)).setStretch(0, 1)
         layout = column(body := QWidget(), top, muted(NOTE), self.table, detail, spacing=6, margin=8)
@@ -96,7 +97,7 @@ class PeopleView(QWidget):
         self._detail.setVisible(evaluation.names is not None)
         self._person = "" if at is None or not people else str(people.names[at])
         self._name.setText(printable(self._person))
-        for each in (self.merge, self.exclude):
+        for each in (self.merge, self.exclude, self.erase):
             each.setEnabled(bool(self._person) and self._session.complete)
         own = [] if evaluation.names is None else evaluation.names[evaluation.identities == self._person].tolist()
         self.photos.show_tiles(len(own), lambda at: Tile((own[at],), (PurePosixPath(own[at]).stem,)))

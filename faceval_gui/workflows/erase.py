@@ -1,0 +1,176 @@
+"""Erases one person from a project, and from all that FaceVal keeps beside it. Photos are only ever read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.files import sweep
+from faceval_gui.core.progress import Progress
+from faceval_gui.core.words import counted
+from faceval_gui.sources import archives
+from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.folders import identity, list_photos, read_photo
+from faceval_gui.sources.project import Project, System
+from faceval_gui.sources.projectfile import is_project, load_project, save_project
+from faceval_gui.sources.recovery import (
+    delete_copy,
+    read_copy,
+    recovery_files,
+    recovery_folder,
+    write_choices,
+    write_data,
+)
+from faceval_gui.vision.cache import forget
+from faceval_gui.workflows.load import existing
+from faceval_gui.workflows.removal import Removal, faces_in, marks, people_in, pictures, without
+
+ALIKE = 0.7  # a cached face this similar goes too: it may be an older photo of them, and is cheap to read again
+UNTOUCHED = (
+    "Their photos, and files that were exported or copied, are not touched. "
+    "Delete their photos too, or reading the folder again brings them back."
+)
+
+
+@dataclass(frozen=True)
+class Erased:
+    """How much went. It names nobody, so it can be kept as a record."""
+
+    photos: int
+    cached: int
+    recovery_copies: int
+    gates: int = 0
+    test_sets: int = 0
+
+    def __str__(self) -> str:
+        copies = counted(self.recovery_copies, "recovery copy", "recovery copies")
+        words = f"Erased the data of {counted(self.photos, 'photo')}, and {counted(self.cached, 'cached face')}."
+        words += f" Cleared {copies} of them." * bool(self.recovery_copies)
+        words += f" Removed {counted(self.gates, 'gate')} fitted on them; fit again." * bool(self.gates)
+        return words + f" Removed {counted(self.test_sets, 'test set')} with no pairs left." * bool(self.test_sets)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What is about to be erased, to put to the user first."""
+
+    source: Path
+    names: frozenset[str]
+    photos: frozenset[str]
+    removal: Removal | None = None  # a folder of photos has only the cache to erase from
+
+    def carry_out(self) -> Erased:
+        """The file comes last. Only it says which faces are theirs, so an erasure that is cut short can be repeated."""
+        if not self.removal:
+            found = _hashes(self.source / photo for photo in self.photos)
+            return Erased(len(self.photos), _from_cache([], found), _from_copies(self.names, [], found, set()))
+        erased, rest = erase_traces(self.removal), self.removal.project
+        if is_project(self.source):
+            save_project(rest, self.source)
+        else:
+            faces_in(rest)[0].save(self.source)
+        return erased
+
+
+def erase_person(source: str | Path, person: str) -> Erased:
+    """For good, from a project or an `.npz` of FaceVal's own, from the cache, and from recovery copies.
+
+    Given a folder of photos, it erases what was cached of that person's.
+    """
+    return plan_erasure(source, person).carry_out()
+
+
+def plan_erasure(source: str | Path, person: str) -> Erasure:
+    if (path := existing(source)).is_dir():
+        paths = list_photos(path, Progress.current()).paths
+        if not (photos := frozenset(photo for photo in paths if identity(photo) == person)):
+            raise _nobody(person, str(path), set(map(identity, paths)))
+        return Erasure(path, frozenset([person]), photos)
+    if path.suffix.lower() == ".npz":
+        with archives.opened(path, "an .npz file") as file:
+            if "faceval" not in file:
+                raise FaceValError(f"{path} was not written by FaceVal, which would lose its other arrays.")
+    removal = removal_of(stored_project(path), person)
+    return Erasure(path, removal.names, removal.photos, removal)
+
+
+def stored_project(path: Path) -> Project:
+    if not (is_project(path) or path.suffix.lower() == ".npz"):
+        raise FaceValError(f"{path} is neither a project (.faceval) nor embeddings (.npz).")
+    return load_project(path) if is_project(path) else Project((System(Embeddings.load(path)),))
+
+
+def removal_of(project: Project, person: str) -> Removal:
+    if not (removal := without(project, person)).found:
+        raise _nobody(person, project.system.name, people_in(project))
+    return removal
+
+
+def erase_traces(removal: Removal) -> Erased:
+    """From the cache and the recovery copies. The caller then saves `removal.project`."""
+    found = {each for faces in removal.faces for each in pictures(faces)} - {b""}
+    for root in {system.photos for system in removal.project.systems if system.photos}:
+        photos = set(removal.photos)
+        with suppress(FaceValError):  # the photos may be gone
+            photos |= {path for path in list_photos(root, Progress.current()).paths if identity(path) in removal.names}
+        found |= _hashes(root / photo for photo in photos)
+    faces, systems = list(removal.faces), {system.name for system in removal.project.systems}
+    cached, copies = _from_cache(faces, found), _from_copies(removal.names, faces, found, systems)
+    return Erased(len(removal.photos), cached, copies, removal.gates, removal.test_sets)
+
+
+def _nobody(person: str, where: str, people: Iterable[str]) -> FaceValError:
+    near = get_close_matches(person, list(people), 1)
+    return FaceValError(
+        f"There is nobody called '{person}' in {where}." + f" Did you mean '{''.join(near)}'?" * len(near)
+    )
+
+
+def _hashes(photos: Iterable[Path]) -> set[bytes]:
+    from faceval_gui.vision.decode import View, decode
+    from faceval_gui.vision.picture import picture_hash
+
+    views = (decode(content) for content in map(read_photo, photos) if isinstance(content, bytes))
+    return {picture_hash(view.pixels).tobytes() for view in views if isinstance(view, View)}
+
+
+def _from_cache(faces: list[Embeddings], hashes: set[bytes]) -> int:
+    """An embedding finds a photo's record for one model, and that record's picture finds it for every other."""
+    known = [each.vectors / np.linalg.norm(each.vectors, axis=1, keepdims=True) for each in faces if len(each)]
+
+    def is_theirs(face: np.void) -> bool:
+        vector = face["embedding"]
+        return face["picture"].tobytes() in hashes or any(
+            (each @ vector).max() >= ALIKE for each in known if each.shape[1] == len(vector)
+        )
+
+    def choose(cached: Callable[[], Iterator[np.void]]) -> Callable[[np.void], bool]:
+        hashes.update([face["picture"].tobytes() for face in cached() if face["picture"].any() and is_theirs(face)])
+        return is_theirs
+
+    return forget(choose)
+
+
+def _from_copies(names: frozenset[str], faces: list[Embeddings], hashes: set[bytes], systems: set[str]) -> int:
+    """The rest of the unsaved work is kept. A namesake in other data is somebody else."""
+    known, count = hashes | marks(faces), 0
+    sweep(recovery_folder())
+    for path in {each.with_suffix(".faceval") for each in (*recovery_files(), *recovery_files(".json"))}:
+        try:
+            before, origin = read_copy(path)
+        except FaceValError:  # it could hold anyone, and cannot be recovered
+            delete_copy(path)
+            continue
+        project = before
+        if known & marks(faces_in(before)) or systems & {system.name for system in before.systems}:
+            for name in names:
+                project = without(project, name, known).project
+        if project is not before:
+            write_data(project, path)
+            write_choices(project, path, origin)
+            count += 1
+    return count
