@@ -86,11 +86,12 @@ def test_a_cancelled_run_resumes(photos, weights, embedded, monkeypatch):
     assert 0 < len(embedded) <= 8
 
 
-def test_a_damaged_cache_is_named(photos, weights):
+def test_a_damaged_cache_is_begun_afresh(photos, weights, embedded):
     cache_folder().mkdir()
     (cache_folder() / "faces.sqlite").write_bytes(b"rubbish" * 500)
-    with pytest.raises(fv.FaceValError, match="safe to delete"):
-        fv.embed(photos, model=weights)
+    first, second = (fv.embed(photos, model=weights) for _ in range(2))
+    assert np.array_equal(first.vectors, second.vectors)
+    assert len(embedded) == 12
 
 
 @pytest.mark.parametrize(

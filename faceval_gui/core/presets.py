@@ -33,14 +33,15 @@ def load_preset(name: str | Path) -> Target:
         raise FaceValError(f"There is no preset '{name}'. Choose from: {', '.join(sorted(files))}.")
     with explained(f"read the preset {path}", ValueError, RecursionError):
         values = {key.lower(): value for key, value in tomllib.loads(read_text(path, 1)).items()}
+        texts = {key: str(value) for key, value in values.items()}  # a number may be too long to show
     if unknown := sorted(set(values) - set(KEYS)):
         raise FaceValError(f"The preset {path} has an unknown setting '{unknown[0]}'. It may set: {', '.join(KEYS)}.")
-    rates = [parse_rate(values[key], f"{key} in {path}") if key in values else None for key in ("fmr", "fnmr")]
+    rates = [parse_rate(texts[key], f"{key} in {path}") if key in values else None for key in ("fmr", "fnmr")]
     if not any(rates):
         raise FaceValError(f"The preset {path} needs a line such as: fmr = 0.001")
     if not isinstance(every_group := values.get("every_group", False), bool):
         raise FaceValError(f"every_group in {path} must be true or false, without quotes.")
-    title, description, source = (str(values.get(key, "")) for key in ("title", "description", "source"))
+    title, description, source = (texts.get(key, "") for key in ("title", "description", "source"))
     return Target(rates[0], rates[1], path.stem.lower(), title or path.stem, description, source, every_group)
 
 

@@ -3,7 +3,8 @@
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from lzma import LZMAError
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -18,16 +19,29 @@ LIMIT_MB = 16_000
 
 Arrays = Mapping[str, NDArray[Any]]
 
+FAULTS = (
+    zipfile.BadZipFile, zlib.error, LZMAError, EOFError, ValueError,
+    MemoryError, OverflowError, RuntimeError, TokenError, SyntaxError,
+)  # fmt: skip
+
+
+class _Archive(np.lib.npyio.NpzFile):
+    def __getitem__(self, key: str) -> NDArray[Any]:
+        """NumPy gives a member with a damaged header as plain bytes, or trips over it."""
+        with suppress(TypeError, IndexError):
+            if isinstance(array := super().__getitem__(key), np.ndarray):
+                return array
+        raise ValueError(f"'{key}' in it is damaged")
+
 
 @contextmanager
 def opened(path: Path, kind: str) -> Iterator[Arrays]:
     """An array is read when it is asked for, and nothing is unpickled."""
-    faults = zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError, RuntimeError, TokenError, SyntaxError
-    with explained(f"read {path} as {kind}", *faults):
+    with explained(f"read {path} as {kind}", *FAULTS):
         check_regular(path)
         sweep(path.parent)
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LIMIT_MB * 1_000_000:
                 raise FaceValError(f"{path} unpacks to more than the limit of {LIMIT_MB:,} MB.")
-        with np.load(path, allow_pickle=False) as file:
+        with path.open("rb") as stream, _Archive(stream, allow_pickle=False) as file:
             yield file

@@ -68,7 +68,7 @@ def erase_everything() -> list[Stored]:
         for path in kind.files:
             with explained(f"delete {path}"):
                 path.unlink(missing_ok=True)
-    for folder in (recovery_folder(), cache_folder() / "weights", config_folder() / "dialogs"):
+    for folder in (recovery_folder(), cache_folder() / "weights"):
         with suppress(OSError):  # it holds something else
             folder.rmdir()
     return found

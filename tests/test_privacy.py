@@ -1,0 +1,261 @@
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import stat
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import typer
+from PIL import Image
+from typer.testing import CliRunner
+
+import faceval_gui as fv
+from faceval_gui.cli import privacy
+from faceval_gui.core.face import FACE, face_type
+from faceval_gui.core.faults import Unexpected
+from faceval_gui.core.files import cache_folder, config_folder, private_folder
+from faceval_gui.core.pipeline import Pipeline
+from faceval_gui.core.provenance import Skipped
+from faceval_gui.sources.recovery import read_copy, write_choices, write_data
+from faceval_gui.vision.cache import Cache, cache_files, count_cached
+from faceval_gui.workflows.embed import ModelOptions
+from faceval_gui.workflows.erase import erase_person
+from faceval_gui.workflows.evaluate import calibration_of, project_of
+from faceval_gui.workflows.removal import people_in, without
+from faceval_gui.workflows.storage import erase_everything, stored
+from tests.support.data import featured
+from tests.support.traces import found_in, offline, traces_of
+
+WHO = "Zelda_Quartz"
+OURS, ANOTHER = Pipeline("1" * 64, "ours"), Pipeline("2" * 64, "another", network="ONNX")
+
+
+@pytest.fixture
+def faces():
+    """Five photos each of twelve people. The first five are of `WHO`."""
+    made = featured([5] * 12)
+    order = np.argsort(made.identities, kind="stable")
+    people = [f"p{row // 5}" if row >= 5 else WHO for row in range(60)]
+    paths = [f"{who}/{who}_{row % 5}.jpg" for row, who in enumerate(people)]
+    skipped = [Skipped(f"{WHO}/{WHO}_9.jpg", "no face found"), Skipped("p1/p1_9.jpg", "no face found")]
+    skipped.append(Skipped(f"{WHO}_1.jpg", "not in a person's subfolder", False))
+    details = {name: each[order] for name, each in made.details.items()}
+    return fv.Embeddings(made.vectors[order], people, paths, pipeline=OURS, skipped=skipped, details=details)
+
+
+@pytest.fixture
+def command():
+    app = typer.Typer()
+    for each in (privacy.stored, privacy.erase):
+        app.command()(each)
+    return lambda *words, typed=None: CliRunner().invoke(app, list(map(str, words)), typed, catch_exceptions=False)
+
+
+@pytest.fixture
+def network():
+    with offline() as attempts:
+        yield attempts
+
+
+def gate_on(faces):
+    return fv.Gate("mahalanobis", 1, {"mean": faces.vectors.mean(0)}, np.zeros(len(faces)), faces.fingerprint)
+
+
+def cached(pipeline, records):
+    cache = Cache(pipeline)
+    cache.put({cache.key(b"%d" % row): record for row, record in enumerate(records)})
+    return cache
+
+
+def recovery_copy(project, number=0):
+    write_data(project, path := private_folder(cache_folder(), "recovery") / f"{number:032x}.faceval")
+    write_choices(project, path, None)
+    return path
+
+
+def test_no_byte_of_an_erased_person_is_left(faces, tmp_path):
+    (tmp_path / "pairs.txt").write_text(
+        f"3 1\n{WHO} 0 1\n{WHO} 0 p1 1\np2 0 1\np2 0 p1 1\np3 0 1\np3 2 p4 1\n"  # p3's photo 2 is really of WHO
+    )
+    (tmp_path / "groups.csv").write_text(f"identity,site\n{WHO.upper()},north\np2,north\np1,south\n")
+    project = project_of(faces, ModelOptions(), tmp_path / "pairs.txt", tmp_path / "groups.csv")
+    onnx = np.zeros(60, face_type(128))
+    onnx["embedding"], onnx["picture"] = featured([1] * 60, seed=1).vectors[:, :128], faces.details["picture"]
+    second = fv.Embeddings(featured([60], seed=2).vectors, faces.identities, faces.paths)
+    test = fv.Embeddings(featured([6], seed=3).vectors, [WHO, WHO, "x", "x", "y", "y"])
+    edits = fv.Edit("relabel", "p3/p3_2.jpg", WHO), fv.Edit("merge", "p11", WHO), fv.Edit("separate", "p2", WHO)
+    edits += fv.Edit("exclude", faces.paths[0]), fv.Edit("exclude", "p5/p5_0.jpg")
+    first = fv.System(faces, tmp_path / "gone", markers=(fv.Marker(f"Admits {WHO}", 0.4),), gate=gate_on(faces))
+    report = replace(project.report, notes="Zelda Quartz wore glasses.")
+    project = replace(project, systems=(first, fv.System(second, test=test)), edits=edits, report=report)
+    fv.save_project(project, path := tmp_path / "door.faceval")
+    for folder in (tmp_path, recovery_copy(project).parent):
+        shutil.copy(path, folder / ".faceval-a1b2c3d4.part")
+    for name in ("pairs.txt", "groups.csv"):
+        (tmp_path / name).unlink()
+
+    theirs = np.isin(faces.identities, [WHO, "p11"]) | (faces.paths == "p3/p3_2.jpg")
+    traces = traces_of(WHO, faces.vectors[theirs], second.vectors[theirs], test.vectors[:2], onnx["embedding"][theirs])
+    traces += traces_of("Zelda Quartz", faces.details["features"][theirs], faces.details["picture"][theirs])
+    traces += [first.gate.model["mean"].tobytes()[:32]]
+    # These stay open, as in another instance, so their records are still in the write-ahead log.
+    with closing(cached(OURS, faces.records())) as ours, closing(cached(ANOTHER, onnx)) as another:
+        assert len(found_in([tmp_path, cache_folder()], traces)) == 6
+        erased = erase_person(path, WHO)
+        assert not found_in([tmp_path, cache_folder()], traces)
+        for cache in (ours, another):
+            assert [bool(cache.get([cache.key(b"%d" % row)])) for row in range(60)] == (~theirs).tolist()
+    assert (erased.cached, erased.recovery_copies, erased.gates) == (22, 1, 1)
+    for rest in (fv.load_project(path), read_copy(next(cache_folder().glob("recovery/*.faceval")))[0]):
+        assert np.array_equal(rest.system.data.records(), faces.records(~theirs))
+        assert (rest.edits, rest.groups.groups) == (edits[-1:], {"p2": "north", "p1": "south"})
+        assert (rest.pairs.lines, rest.report.notes) == ([4, 5, 6], "*** wore glasses.")
+        assert [file.path for file in rest.system.data.skipped] == ["p1/p1_9.jpg"]
+        assert calibration_of(rest)[0].evaluation.genuine_pairs == 2
+
+
+def test_an_older_caches_free_pages_are_cleared(faces, tmp_path):
+    faces.save(path := tmp_path / "faces.npz")
+    with closing(sqlite3.connect(private_folder(cache_folder()) / "faces.sqlite")) as database, database:
+        database.executescript("PRAGMA secure_delete = OFF; CREATE TABLE faces (key BLOB PRIMARY KEY, face BLOB)")
+        rows = [(b"%d" % row, record.tobytes()) for row, record in enumerate(faces.records())]
+        database.executemany("INSERT INTO faces VALUES (?, ?)", rows)
+        database.executemany("DELETE FROM faces WHERE key = ?", [(b"0",), (b"1",), (b"2",)])
+    assert erase_person(path, WHO).cached == 2
+    assert not found_in([tmp_path, cache_folder()], traces_of(WHO, faces.vectors[:5], faces.details["features"][:5]))
+    assert (count_cached(), len(fv.Embeddings.load(path))) == (55, 55)
+
+
+def test_a_damaged_cache_or_copy_could_hold_anyone_and_goes_whole(faces, tmp_path):
+    faces.save(path := tmp_path / "faces.npz")
+    cached(OURS, faces.records()).close()
+    for file in (cache_files()[0], recovery_copy(fv.Project((fv.System(faces),)))):
+        file.write_bytes(b"rubbish" + file.read_bytes()[7:-100])
+    erase_person(path, WHO)
+    assert not found_in([cache_folder()], traces_of(WHO, faces.vectors[:5]))
+
+
+def test_a_namesake_in_other_unsaved_work_is_left(faces, tmp_path):
+    faces.save(path := tmp_path / "faces.npz")
+    copy = recovery_copy(fv.Project((fv.System(fv.Embeddings(featured([60], seed=5).vectors, faces.identities)),)))
+    assert erase_person(path, WHO).recovery_copies == 0
+    assert WHO in people_in(read_copy(copy)[0])
+
+
+def test_edits_follow_their_photos_when_rows_move_up(faces):
+    edits = fv.Edit("exclude", "p1/row 7"), fv.Edit("exclude", f"{WHO}/row 2"), fv.Edit("relabel", "p2/row 10", "p3")
+    rest = without(fv.Project((fv.System(fv.Embeddings(faces.vectors, faces.identities)),), edits=edits), WHO).project
+    assert rest.edits == (fv.Edit("exclude", "p1/row 2"), fv.Edit("relabel", "p2/row 5", "p3"))
+
+
+def test_a_copy_under_another_name_goes_and_a_gate_on_others_stays(faces):
+    test = fv.Embeddings(np.vstack([faces.vectors[:1], featured([5], seed=4).vectors]), list("xxxyyy"))
+    others = without(fv.Project((fv.System(faces),)), WHO).project.system.data
+    systems = fv.System(faces, test=test), fv.System(others, gate=gate_on(others))
+    rest = without(fv.Project(systems), WHO).project
+    assert (len(rest.system.test), rest.systems[1].gate) == (5, systems[1].gate)
+
+
+def test_real_photos_are_erased_from_the_cache_and_never_touched(photos, weights, command):
+    Image.new("RGB", (200, 200)).save(photos / "a/wall.jpg")
+    faces, before = fv.embed(photos, model=weights), sorted(photos.rglob("*"))
+    assert json.loads(command("erase", photos, "--person", "a", "--yes", "--json").stdout)["cached"] == 3
+    assert not found_in([cache_folder()], traces_of(WHO, faces.vectors[:3], faces.details["features"][:3]))
+    assert (count_cached(), sorted(photos.rglob("*"))) == (9, before)
+
+
+def test_erasing_asks_first_and_names_a_mistake(faces, tmp_path, command, monkeypatch):
+    fv.save_project(fv.Project((fv.System(faces),)), path := tmp_path / "door.faceval")
+    cached(OURS, faces.records()).close()
+    np.savez(tmp_path / "theirs.npz", embeddings=faces.vectors, identities=faces.identities)
+    for words, message in (
+        (["--everything"], "Add --yes"),
+        ([path, "--person", WHO], "Add --yes"),
+        ([path, "--everything", "--yes"], "Give either"),
+        ([path, "--person", "Zelda Quartz", "--yes"], f"Did you mean '{WHO}'"),
+        ([tmp_path / "theirs.npz", "--person", WHO, "--yes"], "not written by FaceVal"),
+    ):
+        with pytest.raises(fv.FaceValError, match=message):
+            command("erase", *words)
+    monkeypatch.setattr("typer.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+    assert command("erase", "--everything", typed="n\n").exit_code == 1
+    assert "Embeddings of 60 photos" in (shown := command("stored", path).stdout) and f"{WHO}: 5" in shown
+    assert command("erase", path, "--person", WHO, typed="y\n").exit_code == 0
+    assert WHO not in json.loads(command("stored", path, "--json").stdout)["people"]
+
+
+def test_erasing_everything_takes_only_what_faceval_wrote(faces, tmp_path, monkeypatch):
+    for name in ("FACEVAL_CACHE", "FACEVAL_CONFIG"):
+        monkeypatch.setenv(name, str(home := tmp_path / "home"))
+    for name in ("thesis.txt", "faces.sqlite.bak", "recovery/mine.faceval", "weights/mine.pt", "presets/mine.toml"):
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text("mine")
+    home.chmod(0o755)
+    mine = sorted(home.rglob("*"))
+    cached(OURS, faces.records()).close()
+    recovery_copy(fv.Project((fv.System(faces),)))
+    for name in ("window.ini", "recovery/.faceval-a1b2c3d4.part", "weights/20180402-114759-vggface2.pt"):
+        (home / name).write_text("FaceVal's")
+    assert [len(kind.files) for kind in erase_everything()] == [1, 3, 1, 1]
+    assert (sorted(home.rglob("*")), stat.S_IMODE(home.stat().st_mode)) == (mine, 0o755)
+    assert not any(kind.files for kind in stored())
+
+
+def test_only_the_owner_can_read_what_is_kept(faces):
+    before = os.umask(0)
+    try:
+        cache_folder().mkdir()
+        cache_files()[0].touch()
+        fv.save_preset("Ours", fv.Target(0.01))
+        recovery_copy(fv.Project((fv.System(faces),)))
+        with closing(cached(OURS, np.zeros(1, FACE))):
+            kept = [path for root in (cache_folder(), config_folder()) for path in (root, *root.rglob("*"))]
+            assert (len(kept), [path for path in kept if path.stat().st_mode & 0o077]) == (10, [])
+    finally:
+        os.umask(before)
+
+
+def test_a_logged_error_holds_none_of_its_text(caplog, tmp_path):
+    try:
+        try:
+            {}[WHO]
+        except KeyError as error:
+            raise ValueError(f"{tmp_path} gave {np.full(3, 0.123456)}") from error
+    except ValueError as error:
+        Unexpected(error).log()
+    assert all(words in caplog.text for words in ("ValueError", "after KeyError", "tests/test_privacy.py:"))
+    assert not any(words in caplog.text for words in (WHO, str(tmp_path), "0.123456"))
+
+
+def test_no_connection_is_opened_but_a_download_that_was_asked_for(
+    photos, weights, tmp_path, faceval, monkeypatch, network
+):
+    policy, project, pair = tmp_path / "policy.json", tmp_path / "door.faceval", sorted(photos.glob("a/*"))[:2]
+    outputs = "--save", project, "--export", policy, "--acknowledge", "--report", tmp_path / "report.pdf"
+    (tmp_path / "log.csv").write_text("score\n" + "0.5\n" * 30)
+    monkeypatch.setenv("FACEVAL_MODEL", str(weights))
+    for words in (
+        ("embed", photos, "-o", tmp_path / "faces.npz"),
+        ("evaluate", photos, *outputs),
+        ("health", project),
+        ("compare", project, tmp_path / "faces.npz"),
+        ("verify", policy, *pair),
+        ("monitor", policy, tmp_path / "log.csv"),
+    ):
+        assert faceval(*words)[0] in (0, 1), words
+    erase_person(project, "a")
+    erase_everything()
+    assert network == []
+
+    with socket.create_server(("127.0.0.1", 0)) as server:  # the test's own, and even that is never reached
+        monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.setattr("faceval_gui.vision.weights.RELEASE", f"http://127.0.0.1:{server.getsockname()[1]}")
+        assert "could not be downloaded" in faceval("evaluate", photos, "--model", "vggface2")[2]
+        assert [(event, about[:2]) for event, about in network] == [("socket.getaddrinfo", server.getsockname())]
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
