@@ -49,7 +49,7 @@ class Erased:
     def __str__(self) -> str:
         copies = counted(self.recovery_copies, "recovery copy", "recovery copies")
         words = f"Erased the data of {counted(self.photos, 'photo')}, and {counted(self.cached, 'cached face')}."
-        words += f" Cleared {copies} of them." * bool(self.recovery_copies)
+        words += f" They are also gone from {copies}." * bool(self.recovery_copies)
         words += f" Removed {counted(self.gates, 'gate')} fitted on them; fit again." * bool(self.gates)
         return words + f" Removed {counted(self.test_sets, 'test set')} with no pairs left." * bool(self.test_sets)
 

@@ -101,6 +101,12 @@ def _only(faces: Embeddings, rows: NDArray[np.bool_], skipped: list[Skipped]) ->
     return Embeddings(faces.vectors[rows], faces.identities[rows], paths, **about)
 
 
+def _only_pairs(pairs: PairList, kept: list[int]) -> PairList:
+    folds = None if pairs.folds is None else np.unique(pairs.folds[kept], return_inverse=True)[1]
+    listed, lines = [pairs.pairs[at] for at in kept], [pairs.lines[at] for at in kept]
+    return PairList(pairs.path, listed, lines, folds if folds is not None and folds.any() else None)
+
+
 def _whose(file: Skipped) -> str:
     return identity(file.path)
 
@@ -158,13 +164,7 @@ class _Cutter:
         ]
         if len(kept) in (0, len(pairs.pairs)):
             return pairs if kept else None
-        folds = None if pairs.folds is None else np.unique(pairs.folds[kept], return_inverse=True)[1]
-        return replace(
-            pairs,
-            pairs=[pairs.pairs[at] for at in kept],
-            lines=[pairs.lines[at] for at in kept],
-            folds=folds if folds is not None and folds.any() else None,
-        )
+        return _only_pairs(pairs, kept)
 
     def groups(self, table: GroupTable) -> GroupTable | None:
         theirs = {plain(name) for name in (*self.names, *(self._lost if table.by_photo else ()))}

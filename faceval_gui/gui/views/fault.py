@@ -11,9 +11,7 @@ from faceval_gui.core.version import VERSION
 from faceval_gui.core.words import printable
 from faceval_gui.gui.bench import Bench
 
-ADVICE = (
-    "Your project is still open, and no saved file was harmed. Save it, and restart FaceVal if anything looks wrong."
-)
+ADVICE = "Your project is still open. Save it, and restart FaceVal if anything looks wrong."
 DETAILS = "The details hold no names or biometric data, so you can send them with a report."
 
 

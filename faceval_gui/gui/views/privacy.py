@@ -37,6 +37,7 @@ class PrivacyDialog(QDialog):
             margin=14,
         )
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 100))
+        self.resize(self.minimumWidth(), 0)
         bench.erasing.done.connect(self._say)
         bench.session.failed.connect(self._say)
         bench.opener.worker.busy_changed.connect(self._show_projects)
@@ -63,7 +64,7 @@ class PrivacyDialog(QDialog):
             for across, cell in enumerate(cells):
                 self._grid.addWidget(cell, place, across, Qt.AlignmentFlag.AlignTop)
                 cell.show()
-        self.adjustSize()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _show_projects(self) -> None:
         session, path, recent = self._bench.session, self._bench.document.path, self._bench.preferences.recent
