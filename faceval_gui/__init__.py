@@ -35,7 +35,9 @@ from faceval_gui.stats.rules import Rule
 from faceval_gui.stats.validation import cross_validate, validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.compare import compare
+from faceval_gui.workflows.detection import detection
 from faceval_gui.workflows.door import Door
+from faceval_gui.workflows.erase import erase_person
 from faceval_gui.workflows.evaluate import evaluate
 from faceval_gui.workflows.health import Finding, health
 from faceval_gui.workflows.load import embed, open_source
@@ -43,6 +45,7 @@ from faceval_gui.workflows.monitor import monitor
 from faceval_gui.workflows.rejection import fit_gate, rejection
 from faceval_gui.workflows.report import export_report
 from faceval_gui.workflows.speed import speed
+from faceval_gui.workflows.storage import erase_everything, stored
 from faceval_gui.workflows.verify import Verifier
 
 __all__ = [
@@ -74,8 +77,11 @@ __all__ = [
     "__version__",
     "compare",
     "cross_validate",
+    "detection",
     "download_lfw",
     "embed",
+    "erase_everything",
+    "erase_person",
     "evaluate",
     "export_curve",
     "export_errors",
@@ -97,6 +103,7 @@ __all__ = [
     "save_preset",
     "save_project",
     "speed",
+    "stored",
     "system_setting",
     "validate",
     "yearly_risk",

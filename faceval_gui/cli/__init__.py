@@ -10,6 +10,7 @@ import typer
 
 from faceval_gui.cli.compare import compare
 from faceval_gui.cli.detection import detection
+from faceval_gui.cli.doctor import doctor
 from faceval_gui.cli.embed import embed
 from faceval_gui.cli.evaluate import evaluate
 from faceval_gui.cli.health import health
@@ -17,6 +18,7 @@ from faceval_gui.cli.lfw import lfw
 from faceval_gui.cli.live import live
 from faceval_gui.cli.monitor import monitor
 from faceval_gui.cli.presets import presets
+from faceval_gui.cli.privacy import erase, stored
 from faceval_gui.cli.rejection import rejection
 from faceval_gui.cli.speed import speed
 from faceval_gui.cli.terminal import BAD_INPUT, say
@@ -29,7 +31,7 @@ COMMANDS = {
     command.__name__: command
     for command in (
         *(window, embed, evaluate, health, rejection, compare, verify, live, monitor),
-        *(detection, speed, lfw, presets),
+        *(detection, speed, lfw, presets, stored, erase, doctor),
     )
 }
 
