@@ -196,3 +196,12 @@ def test_a_gpu_is_chosen_when_present(monkeypatch, cuda, mps, chosen):
     assert str(choose_device("auto")) == chosen
     with pytest.raises(fv.FaceValError, match="no device 'cuda:1'"):
         choose_device("cuda:1")
+
+
+def test_a_face_that_is_already_cropped_scores_as_in_its_photo(embed, portraits):
+    faces = embed(*portraits)
+    cropped = [
+        Image.fromarray(extract_face(photo, face["box"], margin=32).permute(1, 2, 0).byte().numpy())
+        for photo, face in zip(portraits, faces, strict=True)
+    ]
+    assert min(a["embedding"] @ b["embedding"] for a, b in zip(faces, embed(*cropped), strict=True)) > 0.95

@@ -126,10 +126,10 @@ def _workbook(path: Path, find: Finder, wanted: str | None) -> Cells | None:
             names = [name for name in book.sheet_names if not wanted or name.lower() == wanted.lower()]
             if not names:
                 raise FaceValError(f"{path} has no sheet '{wanted}'. Choose from: {', '.join(book.sheet_names)}.")
-            sheets = {
-                name: [list(map(_text, row)) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
-                for name in names
-            }
+            sheets = {}
+            for name in names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                sheets[name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     found = {name: layout for name, rows in sheets.items() if (layout := find({"": rows[:HEAD_ROWS]}))}
     if len(found) > 1:
         raise Ambiguous(f"{path} has a table on several sheets. Choose one with --sheet: {', '.join(found)}.", found)

@@ -74,6 +74,8 @@ def of_table(table: Table, given: Input) -> Embeddings:
     names, photo = vector_columns(table), next((name for name in PHOTO_COLUMNS if name in table.names), None)
     rows = table.rows(owner, *filter(None, [photo]), *names, numeric=names)
     refuse(rows, pl.col(owner) == "", owner, table.path, "Each row needs a person.")
+    summary = pl.col(owner).str.to_lowercase().is_in(("total", "sum", "mean", "average"))
+    refuse(rows.tail(1), summary, owner, table.path, "Remove the row that sums up the others.")
     vectors: Floats
     if len(names) > 1:
         vectors = np.empty((len(rows), len(names)), np.float32)

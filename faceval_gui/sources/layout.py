@@ -9,6 +9,7 @@ Grid = Sequence[Sequence[str]]
 
 SPACES = " "  # any run of them
 _NUMBER = re.compile(r"[-+\u2212]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+\u2212]?\d+)?|nan|inf)", re.IGNORECASE)
+_GROUPED = re.compile(r"-?\d{1,3}(?:[.,\s]\d{3})+(?:[.,]\d*)?")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ def name_of(cell: str) -> str:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip().strip('"')))
+
+
+def is_amount(cell: str) -> bool:
+    """A number, perhaps with its thousands marked."""
+    return is_number(cell) or bool(_GROUPED.fullmatch(cell))
 
 
 def grids_of(lines: Sequence[str]) -> dict[str, Grid]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faceval_gui.core.errors import FaceValError, explained
-from faceval_gui.sources.layout import IsHeader, find_layout, is_number, name_of
+from faceval_gui.sources.layout import IsHeader, find_layout, is_amount, name_of
 from faceval_gui.stats.comparisons import Floats
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Table:
 
     def is_numeric(self, name: str) -> bool:
         """Mostly, so that a stray word is reported with its line."""
-        return bool(some := self.some(name)) and sum(map(is_number, some)) >= len(some) / 2
+        return bool(some := self.some(name)) and sum(map(is_amount, some)) >= len(some) / 2
 
     def rows(self, *names: str, keep_partial: bool = False, numeric: Collection[str] = ()) -> "pl.DataFrame":
         """These columns as trimmed text, and last each row's "#" line number. `numeric` ones may come as numbers.
@@ -110,7 +110,10 @@ def numbers(rows: "pl.DataFrame", column: str, path: Path) -> Floats:
     if rows["text"].dtype == pl.String and len(rows.filter(value.is_null() & (text != "")).head(1)):
         if rows["text"].str.contains(r"[^\x00-\x7f]").any():  # a typographic minus sign, or full-width digits
             rows = rows.with_columns(text.str.normalize("NFKC").str.replace_all("\u2212", "-"))
-        if not rows["text"].str.contains(".", literal=True).any():
+        rows = rows.with_columns(text.str.replace_all(r"(\d) (\d{3})\b", "$1$2"))
+        if rows["text"].str.contains(r"\.\d{3},").any():  # beside decimal commas, points can only mark thousands
+            written = text.str.replace_all(r"\.(\d{3})\b", "$1").str.replace(",", ".", literal=True)
+        elif not rows["text"].str.contains(".", literal=True).any():
             grouped = text.str.contains(r"^-?[1-9]\d{0,2},\d{3}$")
             if not len(rows.filter(text.str.contains(",", literal=True) & ~grouped)):
                 advice = "Its comma could mark decimals or thousands. Save the numbers with a decimal point."
