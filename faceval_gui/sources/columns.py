@@ -125,6 +125,8 @@ def _label(table: Table, taken: set[str], has_people: bool, genuine: str | None)
     named = named or [name for name in binary if words(name) == {"y", "true"}]
     if "label" in free and (not named or "label" in named):
         return "label", True
+    if not binary and (spoilt := [name for name in free if name in LABELS and not table.is_numeric(name)]):
+        return spoilt[0], True  # so that the line with the stray value is named
     if has_people and not named:
         return None, True
     if len(found := named or binary) > 1:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QListWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QListWidget, QSizePolicy, QWidget
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.words import printable
@@ -54,6 +54,8 @@ class PreviewDialog(QDialog):
                 self.table.horizontalHeader().ResizeMode.ResizeToContents
             )
         column(self, *[self.table] * bool(columns), self._form, self._card, self.buttons, spacing=10, margin=12)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.scores.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.resize(860, 600 if columns else 0)
         self.label.activated.connect(self._list_labels)
         self.scores.itemChanged.connect(self._check)
