@@ -1,7 +1,10 @@
 import os
 import shutil
 import sys
+import tarfile
 import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from hypothesis import settings
@@ -9,6 +12,9 @@ from PIL import Image
 
 import faceval_gui as fv
 from faceval_gui.cli import main
+from faceval_gui.core.download import sha256
+from faceval_gui.sources import lfw
+from faceval_gui.stats import custom
 from tests.support.faces import orl_folder
 from tests.support.weights import weights_file
 
@@ -25,6 +31,7 @@ def _isolated(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home / name.lower()))
     monkeypatch.delenv("FACEVAL_MODEL", raising=False)
     monkeypatch.setattr("faceval_gui.vision.weights.RELEASE", "no-such-scheme://weights")
+    monkeypatch.setattr(lfw, "FILES", dict.fromkeys(lfw.FILES, ("no-such-scheme://lfw", "")))
     yield
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("faceval")]
 
@@ -76,6 +83,45 @@ def photos(orl, tmp_path):
         for number, photo in enumerate(sorted(person.iterdir())[:3], 1):
             shutil.copy(photo, tmp_path / "photos" / name / f"{name}_{number:04}.png")
     return tmp_path / "photos"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """The address at which a local server gives the files in `tmp_path`."""
+    local = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    thread = threading.Thread(target=local.serve_forever, args=(0.01,))
+    thread.start()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield f"http://127.0.0.1:{local.server_port}"
+    local.shutdown()
+    local.server_close()
+    thread.join()
+
+
+@pytest.fixture
+def small_lfw(server, photos, tmp_path):
+    """Serves `photos` in LFW's place."""
+    with tarfile.open(tmp_path / "lfw.tgz", "w:gz") as archive:
+        archive.add(photos, "lfw")
+    (tmp_path / "pairs.txt").write_text("1\t1\na\t1\t2\na\t1\tb\t1\n")
+    lfw.FILES.update({name: (f"{server}/{name}", sha256(tmp_path / name)) for name in lfw.FILES})
+
+
+@pytest.fixture
+def install_metrics(tmp_path, monkeypatch):
+    """Installs a package with this code and these entry points. No metric outlives the test."""
+
+    def install(package, code, points):
+        (info := tmp_path / "site" / f"{package}-1.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: {package}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(f"[faceval.metrics]\n{points}\n")
+        (info.parent / f"{package}.py").write_text(code)
+        monkeypatch.syspath_prepend(info.parent)
+        custom.installed_metrics.cache_clear()
+
+    monkeypatch.setattr(custom, "_registered", {})
+    yield install
+    custom.installed_metrics.cache_clear()
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 import hashlib
 import os
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -22,17 +19,10 @@ def _expecting_our_content(monkeypatch):
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
+def served(server, tmp_path, monkeypatch):
     """The folder of a local server that stands in for the makers'."""
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(module, "RELEASE", f"http://127.0.0.1:{server.server_port}")
-    yield tmp_path
-    server.shutdown()
-    server.server_close()
-    thread.join()
+    monkeypatch.setattr(module, "RELEASE", server)
+    return tmp_path
 
 
 def test_weights_are_downloaded_once_with_progress(served):

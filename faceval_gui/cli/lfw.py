@@ -14,4 +14,4 @@ def lfw(folder: Annotated[Path, typer.Argument(help="Where to make the folder 'l
     say(ABOUT)
     with progress_bar():
         photos = download_lfw(folder)
-    say(f"Wrote {photos}. Next: faceval evaluate {photos}")
+    say(f'Wrote {photos}. Next: faceval evaluate "{photos}"')

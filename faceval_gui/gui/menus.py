@@ -47,6 +47,7 @@ class Menus(QObject):
         add("&Open folder\u2026", commands.open_folder, Keys.Open)
         add("Open &file or project\u2026", commands.open_file, "Ctrl+Shift+O")
         add("Open the sa&mple", commands.open_sample)
+        add("Download &LFW\u2026", commands.download_lfw, when=lambda: not bench.opener.worker.busy)
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         menu.addSeparator()

@@ -28,23 +28,32 @@ def download_lfw(folder: str | Path) -> Path:
     """Makes `lfw` in `folder`, and gives its path. `pairs.txt` goes beside it as `lfw-pairs.txt`."""
     folder, progress = Path(folder).expanduser(), Progress.current()
     photos, pairs = folder / "lfw", folder / "lfw-pairs.txt"
-    if photos.exists():
-        raise FaceValError(f"{photos} is already there. Open it, or choose another folder.")
     with explained(f"put LFW in {folder}", tarfile.TarError):
+        if photos.exists():
+            raise FaceValError(f"{photos} is already there. Open it, or choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".faceval-") as name:
             for file, (address, expected) in FILES.items():
-                try:
-                    download(address, Path(name, file), "Downloading LFW", progress)
-                except OSError as error:
-                    cause = error.strerror or type(error).__name__
-                    raise FaceValError(f"LFW could not be downloaded from {address} ({cause}).") from error
-                if (found := sha256(Path(name, file))) != expected:
-                    raise FaceValError(f"The file from {address} has SHA-256 {found}, where {expected} was expected.")
-            progress.report("Unpacking LFW")
+                _fetch(address, expected, Path(name, file), progress)
             with tarfile.open(Path(name, "lfw.tgz")) as archive:
-                archive.extractall(name, filter="data")
+                # Before 3.11.4, Python has no filter, and the checksum alone vouches for the archive.
+                archive.extraction_filter = getattr(tarfile, "data_filter", None)
+                progress.report("Unpacking LFW")
+                for member in archive:
+                    progress.check()
+                    archive.extract(member, name)
             Path(name, "lfw").rename(photos)
             if not pairs.exists():
                 Path(name, "pairs.txt").rename(pairs)
     return photos
+
+
+def _fetch(address: str, expected: str, path: Path, progress: Progress) -> None:
+    advice = f"Try again, or get lfw.tgz from {FILES['lfw.tgz'][0]} in a browser, and unpack it."
+    try:
+        download(address, path, "Downloading LFW", progress)
+    except OSError as error:
+        cause = error.strerror or type(error).__name__
+        raise FaceValError(f"LFW could not be downloaded ({cause}). {advice}") from error
+    if (found := sha256(path)) != expected:
+        raise FaceValError(f"The file from {address} has SHA-256 {found}, where {expected} was expected. {advice}")

@@ -47,9 +47,10 @@ class WelcomeView(QWidget):
         )
         for part in words:
             part.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        buttons = row(
-            None, None, self.open_folder, button("Open file\u2026", commands.open_file), self.open_sample, None
-        )
+        self.download_lfw = button("Download LFW\u2026", commands.download_lfw)
+        self.download_lfw.setToolTip("No photos of your own yet? Try FaceVal on a public set of faces.")
+        open_file = button("Open file\u2026", commands.open_file)
+        buttons = row(None, None, self.open_folder, open_file, self.open_sample, self.download_lfw, None)
         column(zone := _DropZone(), *words, buttons, spacing=12, margin=34)
         steps = row(
             None, *(column(None, label(step, bold=True), muted(how), None) for step, how in STEPS.items()), spacing=20
