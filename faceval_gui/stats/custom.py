@@ -1,8 +1,10 @@
 """Users' own metrics: functions of the weighted confusion counts."""
 
 import math
+import traceback
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass, fields
 from functools import cache
 
 import numpy as np
@@ -13,6 +15,7 @@ from faceval_gui.core.target import parse_rate
 from faceval_gui.stats.rates import Rates
 
 ENTRY_POINTS = "faceval.metrics"
+FAULTS = (Exception, SystemExit)
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Counts:
 
     @classmethod
     def of(cls, rates: Rates) -> "Counts":
-        return cls(*(float(getattr(rates, name)) for name in cls.__annotations__))
+        return cls(*(float(getattr(rates, each.name)) for each in fields(cls)))
 
     def mixed(self, impostor_prior: float) -> "Counts":
         """With the same total, of which strangers make this share."""
@@ -47,8 +50,8 @@ def register_metric(name: str, metric: Metric | None, *, impostor_prior: float |
     """
     if metric is None:
         _registered.pop(name, None)
-    elif not (callable(metric) and 0 < len(name.strip()) <= 60):
-        raise FaceValError("A metric needs a name of up to 60 letters, and a function of the counts.")
+    elif not (callable(metric) and isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= 60):
+        raise FaceValError("A metric needs a name of up to 60 letters on one line, and a function of the counts.")
     elif impostor_prior is None:
         _registered[name] = metric
     else:
@@ -58,28 +61,47 @@ def register_metric(name: str, metric: Metric | None, *, impostor_prior: float |
 
 def custom_metrics(counts: Counts) -> dict[str, float | str]:
     """Each metric's value, or words on why it has none. A faulty one never stops a calibration."""
-    values: dict[str, float | str] = {}
-    for name, metric in (_installed() | _registered).items():
-        try:
-            with np.errstate(all="ignore"):
-                value = float(metric(counts))
-            values[name] = value if math.isfinite(value) else "undefined"
-        except ZeroDivisionError:
-            values[name] = "undefined"
-        except Exception as error:
-            values[name] = f"failed ({type(error).__name__})"
-    return values
+    metrics = installed_metrics() | _registered
+    return {name: each if isinstance(each, str) else _value(each, counts) for name, each in metrics.items()}
 
 
 @cache
-def _installed() -> dict[str, Metric]:
-    from importlib.metadata import EntryPoint, entry_points
+def installed_metrics() -> dict[str, Metric | str]:
+    """Other packages' metrics, or why one did not load. The first call imports them, which can be slow."""
+    from importlib.metadata import distributions
 
-    def lazily(point: EntryPoint) -> Metric:
-        load = cache(point.load)
-        return lambda counts: load()(counts)
+    found: dict[str, Metric | str] = {}
+    for package in distributions():
+        with suppress(OSError, TypeError, ValueError):  # one package's damaged metadata must not hide the others'
+            for point in package.entry_points.select(group=ENTRY_POINTS):
+                if point.name not in found:
+                    found[point.name] = _loaded(point.load)
+    return found
 
-    return {point.name: lazily(point) for point in entry_points(group=ENTRY_POINTS)}
+
+def _loaded(load: Callable[[], Metric]) -> Metric | str:
+    try:
+        metric = load()
+    except FAULTS as error:
+        return _failed(error)
+    return metric if callable(metric) else "failed (not a function)"
+
+
+def _value(metric: Metric, counts: Counts) -> float | str:
+    try:
+        with np.errstate(all="ignore"):
+            value = metric(counts)
+        if isinstance(value, str | bytes) or np.iscomplexobj(value):
+            return "failed (not a real number)"
+        return number if math.isfinite(number := float(value)) else "undefined"
+    except ZeroDivisionError:
+        return "undefined"
+    except FAULTS as error:
+        return _failed(error)
+
+
+def _failed(error: BaseException) -> str:
+    return f"failed ({' '.join(traceback.format_exception_only(error)[-1].split())[:80]})"
 
 
 class Tally:
@@ -93,8 +115,8 @@ class Tally:
     def update(self, scores: ArrayLike, genuine: ArrayLike, weights: ArrayLike = 1) -> dict[str, float | str]:
         """Add pairs, and give every metric so far. `genuine` is true or false. A NaN score is not counted."""
         with explained("read the scores, labels and weights as lists of one length", ValueError, TypeError):
-            given = (np.atleast_1d(np.asarray(each, float)) for each in (scores, genuine, weights))
-            values, labels, weight = (each.ravel() for each in np.broadcast_arrays(*given))
+            values, *rest = (np.asarray(each, float).ravel() for each in (scores, genuine, weights))
+            labels, weight = (np.broadcast_to(each, values.shape) for each in rest)
         if not (np.isin(labels, (1, 0, -1)).all() and np.isfinite(weight).all() and (weight >= 0).all()):
             raise FaceValError("Labels must be true or false, and weights finite and not negative.")
         accepted = values <= self.threshold if self.distances else values >= self.threshold

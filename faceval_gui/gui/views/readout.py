@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from faceval_gui.core.words import printable
 from faceval_gui.gui import theme
-from faceval_gui.gui.parts.widgets import explain, label, muted
+from faceval_gui.gui.parts.widgets import explain, label, muted, tip
 from faceval_gui.gui.state.session import Session
 from faceval_gui.outputs import text
+from faceval_gui.stats.custom import installed_metrics
+from faceval_gui.stats.rates import Rates
 
 
 class Readout(QWidget):
@@ -31,14 +33,29 @@ class Readout(QWidget):
         self.custom.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout.addWidget(self.custom, 2, 0, 1, 2)
         self.custom.hide()
+        self._loader, self._loaded = session.new_worker(), False
+        self._loader.failed.connect(session.failed)
         session.rates_changed.connect(self._refresh)
+        self._refresh()
+
+    def _show_custom(self, rates: Rates) -> None:
+        """Other packages' metrics are first imported in the background, once there is something to look at."""
+        if self._loaded:
+            rows = [printable(f"{name}: {value}") for name, value in text.custom_rows(rates)]
+            self.custom.setText("  \u00b7  ".join(rows))
+            self.custom.setToolTip(tip("\n".join(rows)))
+            self.custom.setVisible(bool(rows))
+        elif not self._loader.busy:
+            self._loader.start(lambda _: installed_metrics(), self._metrics_loaded)
+
+    def _metrics_loaded(self, _: object) -> None:
+        self._loaded = True
         self._refresh()
 
     def _refresh(self) -> None:
         if not (rates := self._session.rates):
             return
-        self.custom.setText(printable("  \u00b7  ".join(f"{name} {value}" for name, value in text.custom_rows(rates))))
-        self.custom.setVisible(bool(self.custom.text()))
+        self._show_custom(rates)
         self.strangers.setText(text.strangers(rates))
         self.genuine_users.setText(text.genuine_users(rates))
         far, frr, fmr, fnmr = text.rate_rows(rates)
