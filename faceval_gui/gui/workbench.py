@@ -41,7 +41,7 @@ VIEWS: dict[str, tuple[Callable[[Bench], QWidget], str]] = {
     "New people": (tabs.ValidationTab, "Does the threshold hold on people who took no part in choosing it?"),
     "Measures": (tabs.measures_tab, "How sure is each figure?"),
     "Evidence": (tabs.likelihood_tab, "How strong is the evidence of one score, as a likelihood ratio?"),
-    "Detector": (DetectorView, "Does the face detector find every face, and place it well?"),
+    "Detector": (DetectorView, "Does the face detector find every face, and how fast is each model?"),
 }
 
 

@@ -51,6 +51,8 @@ TERMS = {
     "Beta": "How many times as much recall matters as precision, in the F-score.",
     "Detector's precision and recall": "How many detections are right, against how many marked boxes are found.",
     "AP": "Average precision of a detector, over every confidence. 1 is perfect. mAP is its mean over the classes.",
+    "Parameters": "How many numbers a network has learnt. More of them need more memory.",
+    "FLOPs a face": "The multiplications and additions for one face. Unlike a time, it is the same on every machine.",
     "MAE": "Mean absolute error: how far off an estimate is, on average.",
     "MSE": "Mean squared error, in which large errors count for more.",
     "RMSE": "The square root of the mean squared error, which is in the estimates' own unit.",

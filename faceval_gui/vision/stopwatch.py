@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.utils.flop_counter import FlopCounterMode
 
 from faceval_gui.core.face import Failure
@@ -14,6 +16,7 @@ from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
 from faceval_gui.vision.embedder import Embedder
 from faceval_gui.vision.network import stock_network
+from faceval_gui.vision.search import MainFace
 from faceval_gui.vision.weights import Weights
 
 T = TypeVar("T")
@@ -32,14 +35,17 @@ def latencies(embedder: Embedder, files: Sequence[bytes], progress: Progress) ->
         times[stage].append(time.perf_counter() - started)
         return result
 
+    def cropped(pixels: NDArray[np.uint8], face: MainFace) -> torch.Tensor | None:
+        located = embedder.located(pixels, face)
+        return crops([located.part], embedder.device, embedder.side) if located else None
+
     for done, data in enumerate(files):
         progress.report("Timing each stage", done, len(files), "photos")
         if isinstance(view := timed("decode", decode, data), Failure):
             continue
         face = timed("detect", embedder.search, view.pixels, progress)
-        if face and (located := embedder.located(view.pixels, face)):
-            with torch.inference_mode():
-                batch = timed("crop", crops, [located.part], embedder.device, embedder.side)
+        with torch.inference_mode():
+            if face and (batch := timed("crop", cropped, view.pixels, face)) is not None:
                 timed("embed", embedder.network, batch)
     return {stage: statistics.median(own) for stage, own in times.items()} if times["embed"] else {}
 

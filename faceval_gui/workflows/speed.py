@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from faceval_gui.core.errors import FaceValError
@@ -20,26 +19,37 @@ IN_BATCHES = 256
 
 
 def speed(
-    photos: str | Path, *, models: Sequence[str | Path] = (), device: str = "auto", progress: Progress | None = None
+    photos: str | Path,
+    *,
+    models: str | Path | Sequence[str | Path] = (),
+    device: str = "auto",
+    progress: Progress | None = None,
 ) -> list[Speed]:
     """Of `models`, and of every other one that FaceVal has on this machine. Nothing is cached."""
     progress = progress or Progress.current()
     folder = list_photos(existing(photos), progress, loose=True)
-    return speed_on(folder, models, device, progress)
+    return speed_on(folder, [models] if isinstance(models, str | Path) else models, device, progress)
 
 
 def speed_on(folder: PhotoFolder, models: Sequence[str | Path], device: str, progress: Progress) -> list[Speed]:
     found = [find_weights(model, progress) for model in models] + present_weights(progress)
     distinct = {each.pipeline.fingerprint: each for each in found or [find_weights(None, progress)]}
-    some = replace(folder, paths=folder.paths[:: 1 + len(folder.paths) // IN_BATCHES], ignored=[])
+    paths = _spread(folder.paths, IN_BATCHES)
+    some = PhotoFolder(folder.root, paths, [], dict(zip(paths, paths, strict=True)))  # who is who does not matter
     return [_timed(weights, some, device, progress) for weights in distinct.values()]
 
 
+def _spread(paths: list[str], most: int) -> list[str]:
+    count = min(most, len(paths))
+    return [paths[at * len(paths) // count] for at in range(count)]
+
+
 def _timed(weights: Weights, folder: PhotoFolder, device: str, progress: Progress) -> Speed:
+    progress.report(f"Loading {weights.pipeline.weights_name}")
     from faceval_gui.vision.embedder import Embedder
     from faceval_gui.vision.stopwatch import latencies, network_size
 
-    contents = (read_photo(folder.root / path) for path in folder.paths[:: 1 + len(folder.paths) // ONE_AT_A_TIME])
+    contents = (read_photo(folder.root / path) for path in _spread(folder.paths, ONE_AT_A_TIME))
     with closing(Embedder(weights, device, cores())) as embedder:
         embedder.suit_single_faces()
         files = [content for content in contents if isinstance(content, bytes)]

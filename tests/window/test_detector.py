@@ -103,3 +103,19 @@ def test_quality_scores_need_no_boxes(ui, view, tmp_path, answer):
     table.write_text("path,score,reference\na.jpg,2,1\nb.jpg,4,7\n")
     ui.click(page.choose)
     assert page.content.lead.text() == "On 2 photos, the quality score is off by 2 on average."
+
+
+def test_speed_is_timed_on_request_and_survives_a_bad_model(launch, photos, weights, answer):
+    ui = launch(photos)
+    (view := ui.view("Detector")).setCurrentWidget(page := view.speed)
+    assert not (page.worker.busy or page.add.isVisible())
+    page.own.click()
+    page.cancel.click()
+    ui.settle()
+    assert page.notice.title.text() == "Stopped"
+    answer(folder=photos / "a", weights=str(photos / "missing.pt"))
+    ui.click(page.choose)
+    ui.click(page.add)
+    assert "missing.pt" in page.notice.words.text()
+    ui.click(page.own)
+    assert [(each["model"], each["photos"]) for each in page.section.values["models"]] == [(weights.name, 12)]

@@ -16,18 +16,18 @@ def section(found: Sequence[Speed]) -> Section:
     table += [
         ["One photo, in all", *(f"{1000 / each.frames_per_second:.1f} ms" for each in found)],
         ["Frames a second, one at a time", *(f"{each.frames_per_second:,.1f}" for each in found)],
-        ["Photos a second, in batches", *(f"{each.photos_per_second:,.1f}" for each in found)],
+        ["Photos a second, reading a folder", *(f"{each.photos_per_second:,.1f}" for each in found)],
         ["Parameters", *(f"{each.parameters / 1e6:,.1f} million" for each in found)],
         ["FLOPs a face", *(f"{each.flops / 1e9:,.2f} billion" for each in found)],
     ]
-    best = max(found, key=lambda each: each.frames_per_second)
-    lead = (
-        f"{best.model} {'is the fastest, and ' * (len(found) > 1)}takes {1000 / best.frames_per_second:.0f} ms a photo."
-    )
+    best = min(found, key=lambda each: each.seconds["embed"])  # the models share the other stages
+    lead = f"{best.model} {'embeds fastest, and ' * (len(found) > 1)}takes {1000 / best.frames_per_second:,.0f} ms"
+    lead += " from a photo to its embedding."
     note = (
-        f"On {best.device}. Stages are medians, with a full search of each photo; a camera is faster, since the face "
-        f"is followed. The batch rate is over {counted(best.photos, 'photo')}, with loading the model. Parameters and "
-        "FLOPs are the embedder's alone, with a multiplication and an addition as two."
+        f"On {best.device}. Other busy programs make every time longer. Stages are medians, with a full search of each "
+        "photo; a camera is faster, since the face is followed. The folder's rate includes loading the model, and is "
+        f"over {counted(best.photos, 'photo')}, so a larger folder does better. Parameters and FLOPs are those of the "
+        "embedding network alone."
     )
     models = [asdict(each) | {"frames_per_second": each.frames_per_second} for each in found]
     return Section("Speed", lead, table, note, {"models": models})
