@@ -87,6 +87,7 @@ class PeopleView(QWidget):
         ]
         found = np.strings.find(np.strings.lower(people.names), self.search.text().strip().lower()) >= 0
         self.table.show_records(columns, np.flatnonzero(found), 0)
+        self.table.setColumnHidden(1, self._session.evaluation.provenance.photos is None)
         for at in np.flatnonzero(people.names == person):
             self.table.choose(int(at))
 
