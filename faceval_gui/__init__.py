@@ -35,7 +35,7 @@ from faceval_gui.stats.rules import Rule
 from faceval_gui.stats.validation import cross_validate, validate
 from faceval_gui.stats.verdict import Verdict
 from faceval_gui.workflows.compare import compare
-from faceval_gui.workflows.detection import detection
+from faceval_gui.workflows.detection import detection, quality_scores
 from faceval_gui.workflows.door import Door
 from faceval_gui.workflows.erase import erase_person
 from faceval_gui.workflows.evaluate import evaluate
@@ -98,6 +98,7 @@ __all__ = [
     "load_project",
     "monitor",
     "open_source",
+    "quality_scores",
     "register_metric",
     "rejection",
     "save_preset",

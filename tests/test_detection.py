@@ -87,7 +87,7 @@ def test_the_three_forms_of_detections_agree(tmp_path, write, faceval, capsys):
 
 
 def test_voc_counts_pixels_from_one_and_excuses_difficult_boxes(tmp_path, write):
-    one = voc_xml(tmp_path / "Annotations/000007.xml", [("face", 1, 1, 10, 10, 0), ("face", 51, 51, 60, 60, 1)])
+    one = voc_xml(tmp_path / "Annotations/000007.xml", [("face", 1, 1, 10, 10, 0), ("face", 51, 51, 60, 60, 1.0)])
     voc_xml(tmp_path / "Annotations/000008.xml", [])
     rows = [(7, [0, 0, 10, 10], 0.8), (7, [50, 50, 10, 10], 0.9), (8, [0, 0, 10, 10], 0.3)]
     boxes = [{"image_id": key, "category_id": 1, "bbox": box, "score": score} for key, box, score in rows]
@@ -218,6 +218,8 @@ TWO_CLASSES = f"<annotation><filename>1.jpg</filename>{OBJECT.format('cat')}{OBJ
         ('<!DOCTYPE a [<!ENTITY a SYSTEM "found">]><dataset>&a;</dataset>', RESULT, "entities"),
         ('<!DOCTYPE a SYSTEM "found"><dataset/>', RESULT, "entities"),
         (TWO_CLASSES.replace(">9<", ">nine<"), RESULT, "has the xmax 'nine'"),
+        (TWO_CLASSES.replace("<name>", "<difficult>hard</difficult><name>"), RESULT, "'hard' for difficult"),
+        (GOOD, "", "is empty"),
         (TWO_CLASSES, None, "--face-class, from: cat, dog"),
         (TWO_CLASSES, f"{HEADER}1.jpg,0,0,9,9,1", "several classes"),
         (RESULT, GOOD, "Give the marked boxes first"),
@@ -240,7 +242,7 @@ TWO_CLASSES = f"<annotation><filename>1.jpg</filename>{OBJECT.format('cat')}{OBJ
 )
 def test_bad_input_gets_one_message(marked, found, cause, write, faceval):
     code, out, err = faceval(
-        "detection", write("marked", marked), *["--detections", write("found", found or "")] * bool(found)
+        "detection", write("marked", marked), *["--detections", write("found", found or "")] * (found is not None)
     )
     assert (code, out, err.count("\n"), cause in err) == (2, "", 1, True), err
 

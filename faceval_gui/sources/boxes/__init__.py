@@ -22,7 +22,7 @@ def read_annotations(path: Path, photos: Path | None = None) -> Annotations:
         found = markup.read_voc_folder(path)
     elif (first := opening(path)) == "<":
         found = markup.read_xml(path)
-    elif first in ("{", "["):
+    elif first in ("{", "[") or (first and path.suffix.lower() == ".json"):
         from faceval_gui.sources.boxes import coco  # pydantic is slow to import
 
         found = coco.read_annotations(path, text_of(path))
@@ -34,7 +34,9 @@ def read_annotations(path: Path, photos: Path | None = None) -> Annotations:
 def read_detections(path: Path, annotations: Annotations) -> tuple[Boxes, tuple[str, ...]]:
     """With the photos and classes of `annotations`, and notes on any that were left out."""
     reported: Reported
-    if (first := opening(path)) in ("{", "["):
+    if not (first := opening(path)):
+        raise FaceValError(f"{path} is empty. Give detections as COCO JSON or as a table.")
+    if first in ("{", "[") or path.suffix.lower() == ".json":
         from faceval_gui.sources.boxes import coco
 
         reported = coco.read_results(path, text_of(path))

@@ -19,6 +19,7 @@ LIMIT_MB = 100
 MOST_FILES = 200_000
 MOST_ELEMENTS = 3_000_000
 FACE = "face"  # the class of a box that names none
+YES, NO = ("1", "true", "yes"), ("", "0", "false", "no", "none", "unspecified")
 _ENDED_EARLY = {
     expat.errors.codes[words]
     for words in (
@@ -114,7 +115,8 @@ def _voc_photo(root: Element, path: Path) -> _Photo:
             _number(each.findtext(f"bndbox/{name}"), name, where) for name in ("xmin", "ymin", "xmax", "ymax")
         )
         box = left - 1, top - 1, right - left + 1, bottom - top + 1
-        marks.append(_Mark(where, each.findtext("name", ""), box, _is_set(each.findtext("difficult"))))
+        difficult = _is_set(each.findtext("difficult"), "difficult", where)
+        marks.append(_Mark(where, each.findtext("name", ""), box, difficult))
     width, height = (_side(root.findtext(f"size/{name}"), name, str(path)) for name in ("width", "height"))
     # Renaming a photo and its XML file leaves the old name inside, so the file's own name comes first.
     named = Path(common.file_name(root.findtext("filename", "").strip()))
@@ -138,7 +140,8 @@ def _dlib_photos(root: Element, path: Path) -> Iterator[_Photo]:
             numbered = all(part.get("name", "").isdigit() for part in parts)
             points = [[_number(part.get(axis), axis, where) for axis in "xy"] for part in parts]
             known = np.reshape(points, (-1, 2)) if numbered else np.full((1, 2), np.nan)
-            marks.append(_Mark(where, each.findtext("label", ""), box, _is_set(each.get("ignore")), known))
+            ignored = _is_set(each.get("ignore"), "ignore", where)
+            marks.append(_Mark(where, each.findtext("label", ""), box, ignored, known))
         width, height = (_side(image.get(side), side, f"{name[:80]} in {path}") for side in ("width", "height"))
         yield _Photo(name, (width, height), marks)
 
@@ -185,5 +188,8 @@ def _side(text: str | None, name: str, where: str) -> float:
     return _number(text, name, where) if text and text.strip() else 0
 
 
-def _is_set(flag: str | None) -> bool:
-    return (flag or "").strip().lower() in ("1", "true", "yes")
+def _is_set(text: str | None, name: str, where: str) -> bool:
+    flag = (text or "").strip().lower().removesuffix(".0")
+    if flag not in (*YES, *NO):
+        raise FaceValError(f"{where} has '{flag[:40]}' for {name}. Use 0 or 1.")
+    return flag in YES
