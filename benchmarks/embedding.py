@@ -17,7 +17,7 @@ import faceval_gui as fv
 from benchmarks.common import check, command, finish, timed
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.folders import identity, list_photos
-from faceval_gui.vision.embedder import choose_device
+from faceval_gui.vision.devices import choose_device
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
 
 

@@ -20,8 +20,8 @@ with_fixture = settings(max_examples=25, suppress_health_check=[HealthCheck.func
 @pytest.fixture
 def tiny_blocks(monkeypatch):
     """So that a few dozen photos span many blocks, and most scores fall below the tail."""
-    monkeypatch.setattr("faceval_gui.stats.blocks.ROWS", 7)
-    monkeypatch.setattr("faceval_gui.stats.blocks.COLUMNS", 11)
+    monkeypatch.setattr("faceval_gui.stats.engine.Engine.rows", 7)
+    monkeypatch.setattr("faceval_gui.stats.engine.Engine.columns", 11)
     monkeypatch.setattr("faceval_gui.stats.allpairs.TAIL_LEAST", 20)
 
 
@@ -88,7 +88,7 @@ def test_drawing_and_dragging_never_score_the_pairs_again(monkeypatch):
 
 
 def test_the_matrix_is_never_held(monkeypatch):
-    monkeypatch.setattr("faceval_gui.stats.blocks.cores", lambda: 2)
+    monkeypatch.setattr("faceval_gui.stats.engine.cores", lambda: 2)
     faces = fv.Embeddings(*crowd([3] * 2000))
     tracemalloc.start()
     result = fv.evaluate(faces)

@@ -13,7 +13,8 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
-from faceval_gui.vision.embedder import Embedder, choose_device
+from faceval_gui.vision.devices import choose_device
+from faceval_gui.vision.embedder import Embedder
 from faceval_gui.vision.mtcnn import DETECTION
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.search import prominence
@@ -177,10 +178,10 @@ def test_running_out_of_memory_shrinks_the_batch(embed, embedder, portraits, mon
         return network(batch)
 
     monkeypatch.setattr(embedder, "network", cramped)
-    monkeypatch.setattr(embedder, "batch_size", embedder.batch_size)
+    monkeypatch.setattr(embedder, "room", embedder.room)
     for face, before in zip(embed(*portraits), expected, strict=True):
         assert face["embedding"] == pytest.approx(before["embedding"], abs=1e-4)
-    assert embedder.batch_size == 2
+    assert embedder.room.photos == 2
     room = 0
     with pytest.raises(fv.FaceValError, match="too little free memory"):
         embed(portraits[0])

@@ -64,6 +64,7 @@ class Embeddings:
         self.paths = None if paths is None else self._per_row("paths", paths)
         self.details = dict(details or {})
         self.timing: Timing | None = None
+        self.device = "auto"  # where its pairs are scored, if they are very many
         unnamed = self.identities == ""
         if unnamed.any():
             raise FaceValError(f"Row {unnamed.argmax()} of {name} (counting from 0) has no identity.")
@@ -106,7 +107,7 @@ class Embeddings:
             details={name: values[rows] for name, values in self.details.items()},
             name=self.name,
         )
-        part.reading, part.timing = self.reading, self.timing
+        part.reading, part.timing, part.device = self.reading, self.timing, self.device
         return part
 
     @cached_property

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, placements, raised_to, require_both_kinds
+from faceval_gui.stats.engine import Held
 
 TAIL_SHARE = 0.015
 TAIL_LEAST = 50_000
@@ -32,18 +33,18 @@ class AllPairs(Comparisons):
         marks = genuine.scores[genuine.scores <= floor]
         marks = np.concatenate([marks, np.nextafter(marks, np.inf), raised_to(grid, marks)])
         knots = np.append(np.unique(marks[marks <= floor]), np.nextafter(floor, np.inf))
-        self._wide = min(16, 1 + len(knots) // 25_000)  # so that searching a block never outweighs sorting it
+        engine, least = blocks.engine, float(floor)
+        self._wide, held_knots = engine.widening(len(knots)), engine.put(knots)
 
-        def tally(block: Floats, row: int, column: int) -> tuple[Floats, Ints, Ints]:
+        def tally(block: Held, row: int, column: int) -> tuple[Floats, Ints, Held]:
             flat = block.ravel()
-            where = np.flatnonzero(flat > floor)
-            scores = flat[where]
-            rows, columns = np.divmod(where.astype(np.int32), np.int32(block.shape[1]))
+            where = engine.places(flat > least)
+            scores = engine.get(flat[where])
+            rows, columns = np.divmod(engine.get(where).astype(np.int32), np.int32(block.shape[1]))
             photos = np.stack([blocks.order[row:].take(rows), blocks.order[column:].take(columns)])
-            flat.sort()
-            return scores, photos, len(flat) - np.searchsorted(flat, knots)
+            return scores, photos, engine.reaching(flat, held_knots)
 
-        scores, photos, counts = [], [], np.zeros(len(knots), np.int64)
+        scores, photos, counts = [], [], engine.put(np.zeros(len(knots), np.int64))
         for some_scores, some_photos, some_counts in blocks.map(tally, self._wide):
             scores.append(some_scores)
             photos.append(some_photos)
@@ -51,7 +52,7 @@ class AllPairs(Comparisons):
         super().__init__(genuine, Pairs(np.concatenate(scores), np.concatenate(photos, axis=1)), people)
         self.floor, self.impostor_pairs = float(floor), impostor_pairs
         self.least_step = 10.0**-blocks.decimals if floor > blocks.left_out else 0
-        self._knots, self._counts = knots, counts
+        self._knots, self._counts = knots, engine.get(counts)
         self._gaps: dict[int, tuple[Floats, Ints]] = {}
 
     def lowest_impostor(self) -> float:
@@ -98,8 +99,8 @@ class AllPairs(Comparisons):
     def false_match_load(self, threshold: float, weights: Floats) -> Floats:
         if threshold > self.floor:
             return super().false_match_load(threshold, weights)
-        least = max(raised_to(threshold, self._knots), self._knots[0])
-        return self.blocks.load(lambda block: (block >= least).astype(np.float32), weights, self._wide)
+        least, engine = float(max(raised_to(threshold, self._knots), self._knots[0])), self.blocks.engine
+        return self.blocks.load(lambda block: engine.cast(block >= least, "float32"), weights, self._wide)
 
     def placement_load(self) -> Floats:
         """Scores are rounded to about 0.00003 for this. It serves only to estimate a variance."""
@@ -107,9 +108,10 @@ class AllPairs(Comparisons):
         scale = steps / self.blocks.reach
         table = placements(self.genuine_scores, np.arange(-2 * steps, 2 * steps) / scale).astype(np.float32)
         table[0] = 0  # for the entries that are left out
+        held = self.blocks.engine.put(table)
 
-        def shares(block: Floats) -> Floats:
-            return table.take((block * scale + (2 * steps + 0.5)).astype(np.intp))
+        def shares(block: Held) -> Held:
+            return held.take(self.blocks.engine.cast(block * scale + (2 * steps + 0.5), "int64"))
 
         return self.blocks.load(shares, np.ones(len(self.blocks.order)), self._wide)
 
@@ -125,7 +127,8 @@ class AllPairs(Comparisons):
     def among(self, photos: NDArray[np.bool_], name: str) -> "AllPairs":
         assert self.people is not None
         people = np.unique(self.people[photos], return_inverse=True)[1]
-        return AllPairs(type(self.blocks)(self.blocks.unit, people, name, np.argsort(self.blocks.order)[photos]))
+        rows = np.argsort(self.blocks.order)[photos]
+        return AllPairs(type(self.blocks)(self.blocks.unit, people, name, rows, self.blocks.engine))
 
     @cached_property
     def impostor_sample(self) -> tuple[Pairs, Floats]:
@@ -148,9 +151,10 @@ class AllPairs(Comparisons):
         if not wanted:
             return
         ends = self._knots[np.array(wanted)[:, None] + [-1, 0]]
+        held = self.blocks.engine.put(ends.ravel())
 
-        def gather(block: Floats, row: int, column: int) -> list[tuple[Floats, Ints]]:
-            some = np.sort(block[(block >= ends[0, 0]) & (block < ends[-1, 1])])
+        def gather(block: Held, row: int, column: int) -> list[tuple[Floats, Ints]]:
+            some = np.sort(self.blocks.engine.within(block.ravel(), held))
             return [np.unique(some[start:stop], return_counts=True) for start, stop in np.searchsorted(some, ends)]
 
         for knot, *parts in zip(wanted, *self.blocks.map(gather, self._wide), strict=True):
@@ -162,6 +166,6 @@ class AllPairs(Comparisons):
 def _floor(blocks: Blocks, impostor_pairs: int) -> np.float32:
     """A score with about the wanted number of impostor scores above it."""
     share = np.clip(impostor_pairs * TAIL_SHARE, TAIL_LEAST, TAIL_MOST) / impostor_pairs
-    if share >= 1 or not len(sample := blocks.some_impostors()):
+    if share >= 1 or not len(sample := blocks.some_impostors(int(np.clip(math.sqrt(100 / share), 384, 4096)))):
         return blocks.left_out
     return np.float32(np.sort(sample)[-1 - int(share * len(sample))])

@@ -10,14 +10,13 @@ import numpy as np
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
-from faceval_gui.core.threads import cores, in_order
+from faceval_gui.core.threads import in_order
 from faceval_gui.stats.blas import one_thread_per_product
 from faceval_gui.stats.comparisons import Floats, Ints, Pairs
+from faceval_gui.stats.engine import NUMPY, Engine, Held
 
 T = TypeVar("T")
 
-ROWS = 256
-COLUMNS = 2048
 MOST_GENUINE_PAIRS = 100_000_000
 
 
@@ -42,8 +41,10 @@ class Blocks:
     reach = 1.0  # no score is further from 0
     decimals = 3  # that part this range into about a thousand steps
 
-    def __init__(self, vectors: Floats, people: Ints, name: str, rows: Ints | None = None) -> None:
-        self.people, self.name = people, name
+    def __init__(
+        self, vectors: Floats, people: Ints, name: str, rows: Ints | None = None, engine: Engine = NUMPY
+    ) -> None:
+        self.people, self.name, self.engine = people, name, engine
         self.order = np.argsort(people, kind="stable").astype(np.int32)
         self.unit = self._prepared(vectors[self.order if rows is None else rows[self.order]])
         self.left_out = np.float32(-2 * self.reach)
@@ -53,7 +54,7 @@ class Blocks:
     def _prepared(self, vectors: Floats) -> Floats:
         return make_unit(vectors)
 
-    def scored(self, products: Floats, first: Any, second: Any) -> Floats:
+    def scored(self, products: T, first: Any, second: Any, engine: Engine = NUMPY) -> T:
         """Dot products to scores, in place. `first` and `second` index the rows that they came from."""
         return products
 
@@ -99,9 +100,9 @@ class Blocks:
         return Pairs(np.concatenate(scores), np.concatenate(photos, axis=1))
 
     @one_thread_per_product()
-    def some_impostors(self) -> Floats:
-        """Scores of a fixed random sample of impostor pairs."""
-        rows, columns = np.random.default_rng(0).integers(len(self.unit), size=(2, 384))
+    def some_impostors(self, side: int) -> Floats:
+        """Scores of a fixed random sample of about `side` squared impostor pairs."""
+        rows, columns = np.random.default_rng(0).integers(len(self.unit), size=(2, side))
         scores: Floats = self.between(rows, columns)[self._ends[rows, None] != self._ends[columns]]
         return scores
 
@@ -111,44 +112,43 @@ class Blocks:
         rows = rows[:, self._ends[rows[0]] != self._ends[rows[1]]]
         return Pairs(self.of_pairs(rows), self.order[rows])
 
-    def load(self, value: Callable[[Floats], Floats], weights: Floats, wide: int) -> Floats:
+    def load(self, value: Callable[[Held], Held], weights: Floats, wide: int) -> Floats:
         """Per photo, the sum over its impostor pairs of `value(score)` times both photos' `weights`."""
-        ordered = weights[self.order].astype(np.float32)
+        ordered = self.engine.put(weights[self.order].astype(np.float32))
 
-        def tally(block: Floats, row: int, column: int) -> list[tuple[int, Floats]]:
+        def tally(block: Held, row: int, column: int) -> list[tuple[int, Held]]:
             values, (rows, columns) = value(block), block.shape
-            return [(row, values @ ordered[column : column + columns]), (column, ordered[row : row + rows] @ values)]
+            return [(row, values @ ordered[column : column + columns]), (column, values.T @ ordered[row : row + rows])]
 
         load = np.zeros(len(weights))
         for parts in self.map(tally, wide):
             for first, sums in parts:
-                load[self.order[first : first + len(sums)]] += sums
+                load[self.order[first : first + len(sums)]] += self.engine.get(sums)
         return load * weights
 
-    def map(self, work: Callable[[Floats, int, int], T], wide: int = 1) -> Iterator[T]:
-        """Call `work(block, first_row, first_column)` on every core. It may overwrite the block, but not keep it.
+    def map(self, work: Callable[[Held, int, int], T], wide: int = 1) -> Iterator[T]:
+        """Call `work(block, first_row, first_column)` in the engine. It may overwrite the block, but not keep it.
 
         Each impostor pair is in one block, and all other entries are `left_out`. Passes with the same `wide`, which
         multiplies the blocks' width, give the same scores to the last bit.
         """
-        count, width = len(self.unit), COLUMNS * wide
-        corners = [(row, column) for row in range(0, count, ROWS) for column in range(self._ends[row], count, width)]
-        local = threading.local()
+        engine, count, local, progress = self.engine, len(self.unit), threading.local(), Progress.current()
+        height, width, unit = engine.rows, engine.columns * wide, engine.put(self.unit)
+        starts = {row: range(self._ends[row], count, width) for row in range(0, count, height)}
 
         def run(corner: tuple[int, int]) -> T:
             row, column = corner
-            rows, columns = self.unit[row : row + ROWS], self.unit[column : column + width]
+            rows, columns = unit[row : row + height], unit[column : column + width]
             if not hasattr(local, "space"):
-                local.space = np.empty(min(ROWS, count) * min(width, count), np.float32)
-            block = np.matmul(rows, columns.T, out=local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
-            self.scored(block, np.s_[row : row + ROWS, None], np.s_[column : column + width])
-            ends = self._ends[row : row + ROWS, None] - column
-            near = block[:, : max(0, ends[-1, 0])]
-            near[np.arange(near.shape[1]) < ends] = self.left_out
+                local.space = engine.space(min(height, count) * min(width, count))
+            block = engine.product(rows, columns, local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
+            self.scored(block, np.s_[row : row + height, None], np.s_[column : column + width], engine)
+            if (ends := self._ends[row : row + height, None] - column)[-1, 0] > 0:
+                engine.blank(block[:, : ends[-1, 0]], engine.put(ends), float(self.left_out))
             return work(block, row, column)
 
-        threads, progress = cores(), Progress.current()
-        with one_thread_per_product(), ThreadPoolExecutor(threads, "faceval-pairs") as pool:
+        corners, total = ((row, column) for row in starts for column in starts[row]), sum(map(len, starts.values()))
+        with engine.running() as threads, ThreadPoolExecutor(threads, "faceval-pairs") as pool:
             for done, result in enumerate(in_order(pool, run, corners, threads), 1):
-                progress.report("Comparing faces", done, len(corners))
+                progress.report("Comparing faces", done, total)
                 yield result

@@ -7,6 +7,7 @@ import numpy as np
 
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Floats, Pairs
+from faceval_gui.stats.engine import NUMPY, Engine, Held
 
 
 class DistanceBlocks(Blocks):
@@ -22,15 +23,15 @@ class DistanceBlocks(Blocks):
         self.decimals = 3 - round(math.log10(self.reach))
         return vectors
 
-    def scored(self, products: Floats, first: Any, second: Any) -> Floats:
+    def scored(self, products: Held, first: Any, second: Any, engine: Engine = NUMPY) -> Held:
         products *= -2
-        products += self._squares[first]
-        products += self._squares[second]
-        return np.negative(np.sqrt(np.maximum(products, 0, out=products), out=products), out=products)
+        products += engine.put(self._squares[first])
+        products += engine.put(self._squares[second])
+        return engine.negative_root(products)
 
     def impostor_sums(self) -> tuple[float, float]:
-        def sums(block: Floats, row: int, column: int) -> tuple[float, float]:
-            scores = block[block > self.left_out].astype(float)
+        def sums(block: Held, row: int, column: int) -> tuple[float, float]:
+            scores = self.engine.cast(block[block > float(self.left_out)], "float64")
             return float(scores.sum()), float(scores @ scores)
 
         total, squares = np.sum(list(self.map(sums)), axis=0)

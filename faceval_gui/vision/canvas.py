@@ -1,11 +1,28 @@
 """Photos of mixed sizes on one device, from which many regions are resampled at once."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+Pixels = NDArray[np.uint8] | Tensor
+"""[rows, columns, 3], in main memory or on a device."""
+
+Stacks = list[tuple[list[int], Tensor]]
+"""For each size of photo: their places in a batch, and their pixels [n, rows, columns, 3]."""
+
+
+def stacked(photos: Sequence[Pixels], device: torch.device) -> Stacks:
+    alike: defaultdict[object, list[int]] = defaultdict(list)
+    for place, photo in enumerate(photos):
+        alike[tuple(photo.shape), isinstance(photo, Tensor)].append(place)
+    return [
+        (places, torch.stack([torch.as_tensor(photos[place]) for place in places]).to(device))
+        for places in alike.values()
+    ]
 
 
 def standardised(pixels: Tensor) -> Tensor:
@@ -24,17 +41,21 @@ def cell_edges(start: Tensor, length: Tensor, cells: Tensor | int, which: Tensor
 class Canvas:
     """Holds each photo's summed-area table, so that any cell's mean costs four look-ups whatever its size."""
 
-    def __init__(self, photos: Sequence[NDArray[np.uint8]], device: torch.device) -> None:
-        self.device = device
+    def __init__(self, photos: Sequence[Pixels], device: torch.device) -> None:
+        self.device, self.stacks = device, stacked(photos, device)
         self.shapes = [(photo.shape[0], photo.shape[1]) for photo in photos]
-        self.height, self.width = torch.tensor(self.shapes, device=device).T
-        lengths = [(height + 1) * (width + 1) for height, width in self.shapes]
-        self._start = torch.tensor([0, *lengths[:-1]], device=device).cumsum(0)
+        order = [place for places, _ in self.stacks for place in places]
+        lengths = (np.array(self.shapes) + 1).prod(1)[order]
+        starts = (np.cumsum(lengths) - lengths)[np.argsort(order)]
+        self.height, self.width, self._start = torch.from_numpy(np.vstack([np.transpose(self.shapes), starts])).to(
+            device
+        )
         # Sums over more than 8 megapixels wrap around. The differences between them are still exact.
-        self._sums = torch.zeros(sum(lengths), 3, dtype=torch.int32, device=device)
-        for photo, table in zip(photos, self._sums.split(lengths), strict=True):
-            inside = table.view(photo.shape[0] + 1, -1, 3)[1:, 1:]
-            inside.copy_(torch.from_numpy(photo).to(device)).cumsum_(1).cumsum_(0)
+        self._sums = torch.zeros(int(lengths.sum()), 3, dtype=torch.int32, device=device)
+        for places, pixels in self.stacks:
+            count, rows, columns, _ = pixels.shape
+            tables = self._sums.narrow(0, int(starts[places[0]]), count * (rows + 1) * (columns + 1))
+            tables.view(count, rows + 1, -1, 3)[:, 1:, 1:].copy_(pixels).cumsum_(2).cumsum_(1)
 
     def means(self, photo: Tensor, rows: tuple[Tensor, Tensor], columns: tuple[Tensor, Tensor]) -> Tensor:
         """Mean colours [n, r, c, 3] of the cells whose edges are `rows` [n, r] and `columns` [n, c]."""

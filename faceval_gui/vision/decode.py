@@ -3,12 +3,13 @@
 import io
 import math
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from faceval_gui.core.face import Failure
 
@@ -51,6 +52,17 @@ def decode(data: bytes, reduction: int | None = None) -> View | Failure:
         return Failure("not a photo in a known format" if data else "empty file")
     except Exception:  # Pillow's decoders raise many kinds of error on damaged files.
         return Failure("damaged or incomplete photo")
+
+
+def plain_jpeg_shape(data: bytes) -> tuple[int, int] | None:
+    """Rows and columns, if any decoder will do: it is whole, upright, in JFIF's colours, and needs no shrinking."""
+    with suppress(Exception), Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
+        is_plain = image.mode in ("RGB", "L") and image.info.get("adobe_transform") != 0 and data.endswith(b"\xff\xd9")
+        may_turn = "exif" in image.info or "xmp" in image.info
+        is_upright = not may_turn or image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        if is_plain and is_upright and _first_look(image.width * image.height) == 1:
+            return image.height, image.width
+    return None
 
 
 def reduced(pixels: NDArray[np.uint8]) -> View:

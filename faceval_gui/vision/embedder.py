@@ -2,27 +2,28 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.face import NO_FACE, Failure, Outcome, face_type
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.progress import Progress
+from faceval_gui.vision import nvjpeg
 from faceval_gui.vision.align import aligned
-from faceval_gui.vision.canvas import Canvas
-from faceval_gui.vision.crop import crops, cut, looks
-from faceval_gui.vision.decode import View, decode, reduced
-from faceval_gui.vision.mtcnn import Mtcnn
+from faceval_gui.vision.canvas import Canvas, Pixels
+from faceval_gui.vision.crop import crops, cut, looks, regions
+from faceval_gui.vision.decode import View, decode, plain_jpeg_shape, reduced
+from faceval_gui.vision.devices import NoRoom, choose_device, enough_memory, room_of
+from faceval_gui.vision.mtcnn import DETECTION, Mtcnn
 from faceval_gui.vision.network import FaceNet
-from faceval_gui.vision.picture import picture_hash
+from faceval_gui.vision.picture import picture_hashes
 from faceval_gui.vision.search import REAL, MainFace, main_faces
 from faceval_gui.vision.weights import Weights
 
@@ -35,26 +36,18 @@ PLACED_WELL_PX = 60  # a crop this large gives MTCNN's last network all the 48 p
 
 @dataclass(frozen=True)
 class Located:
-    part: NDArray[np.uint8]
+    part: Pixels
     main: MainFace
     scale: int  # from the pixels that were searched to the photo's own
-    picture: NDArray[np.uint8] | int = 0
-
-    def filled(self, face: np.void) -> np.void:
-        found = self.main.detection
-        face["box"], face["landmarks"] = found["box"] * self.scale, found["landmarks"] * self.scale
-        face["confidence"], face["faces"], face["picture"] = found["confidence"], self.main.faces, self.picture
-        return face
 
 
-def choose_device(name: str) -> torch.device:
-    """`auto` is CUDA, else Apple's GPU, else the CPU."""
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
-    present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    chosen = {"auto": present[0], "cuda": "cuda:0"}.get(name.lower(), name.lower())
-    if chosen not in present:
-        raise FaceValError(f"This machine has no device '{name}'. Choose from: auto, {', '.join(present)}.")
-    return torch.device(chosen)
+@dataclass(frozen=True)
+class _Photo:
+    """Without a `view`, it is left for the device to decode."""
+
+    data: bytes
+    area: int
+    view: View | None = None
 
 
 class Embedder:
@@ -66,18 +59,18 @@ class Embedder:
 
     def __init__(self, weights: Weights, device: str = "auto", cores_per_thread: int = 1) -> None:
         self.device = choose_device(device)
+        self.room = room_of(self.device)
         self.side, self._aligns = weights.pipeline.crop_px, bool(weights.profile and weights.profile.aligned)
         self.network: Callable[[Tensor], tuple[Tensor, Tensor]]
-        if weights.profile:
-            from faceval_gui.vision.onnx_network import OnnxNetwork
+        with enough_memory(self.device):
+            if weights.profile:
+                from faceval_gui.vision.onnx_network import OnnxNetwork
 
-            self.network = OnnxNetwork(weights.path, weights.profile, self.device, cores_per_thread)
-        else:
-            self.network = FaceNet(weights.path).to(self.device)
-        self._mtcnn = Mtcnn(self.device)
-
-        self._turn: AbstractContextManager[object] = nullcontext() if self.device.type == "cpu" else threading.Lock()
-        self.batch_size = 64
+                self.network = OnnxNetwork(weights.path, weights.profile, self.device, cores_per_thread)
+            else:
+                self.network = FaceNet(weights.path, self.device, self.room.reduced)
+            self._mtcnn = Mtcnn(self.device)
+        self._turn: AbstractContextManager[object] = nullcontext() if self.device.type == "cpu" else threading.RLock()
         self._cores_per_thread = cores_per_thread
         self._cores_before = torch.get_num_threads()
 
@@ -91,18 +84,17 @@ class Embedder:
 
     def embed(self, files: Sequence[bytes], progress: Progress) -> list[Outcome]:
         """One outcome for the content of each file."""
-        views = [decode(data) for data in files]
-        first_looks = self._in_batches(self._search, [view for view in views if isinstance(view, View)], progress)
-        located = [
-            view if isinstance(view, Failure) else self._located(data, view, next(first_looks), progress)
-            for data, view in zip(files, views, strict=True)
-        ]
-        faces = iter(self.describe([face.part for face in located if isinstance(face, Located)], progress))
-        return [face if isinstance(face, Failure) else face.filled(next(faces)) for face in located]
+        photos = [self._opened(data) for data in files]
+        good = [photo for photo in photos if isinstance(photo, _Photo)]
+        outcomes = self._in_batches(self._embed, good, progress, [photo.area for photo in good])
+        return [photo if isinstance(photo, Failure) else next(outcomes) for photo in photos]
 
-    def describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
+    def describe(self, parts: Sequence[Pixels], progress: Progress) -> list[np.void]:
         """For faces that are already cut out. What only the detector knows is left at zero."""
         return list(self._in_batches(self._describe, parts, progress))
+
+    def faces(self, located: Sequence[Located], progress: Progress) -> list[np.void]:
+        return list(self._in_batches(self._faces, located, progress))
 
     def search(self, pixels: NDArray[np.uint8], progress: Progress) -> MainFace | None:
         """In one frame. A large one is searched at a smaller size, as a large photo is."""
@@ -133,16 +125,52 @@ class Embedder:
             part = aligned(pixels, face.detection["landmarks"] * zoom)
         return Located(part, face, scale) if part.size else None
 
+    def _opened(self, data: bytes) -> _Photo | Failure:
+        if self.room.decodes and not self._aligns and (shape := plain_jpeg_shape(data)):
+            return _Photo(data, math.prod(shape))
+        view = decode(data)
+        return view if isinstance(view, Failure) else _Photo(data, view.pixels.size // 3, view)
+
+    def _embed(self, photos: Sequence[_Photo], progress: Progress) -> Sequence[Outcome]:
+        """Faces that are clear at a first look are cut out wherever their pixels already are."""
+        with self._turn:
+            waiting = [photo.data for photo in photos if not photo.view]
+            if (on_device := nvjpeg.decoded(waiting, self.device) if waiting else []) is None:
+                return self._embed_slowly(photos, progress)
+            fresh = iter(on_device)
+            pixels: list[Pixels] = [photo.view.pixels if photo.view else next(fresh) for photo in photos]
+            canvas = Canvas(pixels, self.device)
+            mains = main_faces(self._mtcnn, canvas, progress)
+            hashes, shapes = picture_hashes(canvas.stacks), canvas.shapes
+            del canvas
+        boxes = np.array([main.detection["box"] if main else (0, 0, 0, 0) for main in mains], np.float32)
+        located: list[Located | Failure] = []
+        for photo, own, main, region in zip(photos, pixels, mains, regions(boxes, shapes), strict=True):
+            is_whole = not photo.view or photo.view.reduction == 1
+            if main and is_whole and not self._aligns and min((part := own[region]).shape):
+                located.append(Located(part, main, 1))
+            else:
+                view = photo.view or View(torch.as_tensor(own).cpu().numpy())
+                located.append(self._located(photo.data, view, main, progress))
+        found = np.array([isinstance(each, Located) for each in located])
+        faces = iter(self._faces([each for each in located if isinstance(each, Located)], progress, hashes[found]))
+        return [each if isinstance(each, Failure) else next(faces) for each in located]
+
+    def _embed_slowly(self, photos: Sequence[_Photo], progress: Progress) -> list[Outcome]:
+        """One damaged JPEG stops the device's decoder for the whole batch."""
+        views = [photo.view or decode(photo.data) for photo in photos]
+        good = [replace(photo, view=view) for photo, view in zip(photos, views, strict=True) if isinstance(view, View)]
+        outcomes = iter(self._embed(good, progress) if good else ())
+        return [view if isinstance(view, Failure) else next(outcomes) for view in views]
+
     def _located(self, data: bytes, view: View, face: MainFace | None, progress: Progress) -> Located | Failure:
         """Decode more finely, one photo at a time, until the face is both placed well and sharp enough."""
-        scale, first_look = view.reduction, view.pixels
-        face = face or self._cropped(view, progress)
+        scale, face = view.reduction, face or self._cropped(view, progress)
         while True:
             part = cut(view.pixels, face.detection["box"] * (scale // view.reduction)) if face else view.pixels[:0]
             side = min(part.shape[:2])
             if side >= Pipeline.crop_px or view.reduction == view.finest:
-                found = face and self.located(view.pixels, face, scale, scale // view.reduction)
-                return replace(found, picture=picture_hash(first_look)) if found else NO_FACE
+                return (face and self.located(view.pixels, face, scale, scale // view.reduction)) or NO_FACE
             halvings = math.ceil(math.log2(Pipeline.crop_px / side)) if side else 1
             if isinstance(closer := decode(data, max(1, view.reduction >> halvings)), Failure):
                 return closer
@@ -165,38 +193,50 @@ class Embedder:
         return face if right - left > width / 2 and face.detection["confidence"] >= REAL else None
 
     def _search(self, views: Sequence[View], progress: Progress) -> list[MainFace | None]:
-        return main_faces(self._mtcnn, Canvas([view.pixels for view in views], self.device), progress)
+        with self._turn:
+            return main_faces(self._mtcnn, Canvas([view.pixels for view in views], self.device), progress)
 
-    def _describe(self, parts: Sequence[NDArray[np.uint8]], progress: Progress) -> list[np.void]:
+    def _describe(self, parts: Sequence[Pixels], progress: Progress) -> NDArray[np.void]:
         progress.check()
-        batch = crops(parts, self.device, self.side)
-        outputs = (*self.network(batch), *looks(batch))
-        faces = np.zeros(len(parts), face_type(outputs[0].shape[1], outputs[1].shape[1]))
-        for name, output in zip(("embedding", "features", "sharpness", "brightness"), outputs, strict=True):
-            faces[name] = output.cpu().numpy()
-        return list(faces)
+        with self._turn:
+            batch = crops(parts, self.device, self.side)
+            embedding, features = self.network(batch)
+            outputs = [each.cpu().numpy() for each in (embedding, features.half(), *looks(batch))]
+        faces = np.zeros(len(parts), face_type(embedding.shape[1], features.shape[1]))
+        faces["embedding"], faces["features"], faces["sharpness"], faces["brightness"] = outputs
+        return faces
+
+    def _faces(self, located: Sequence[Located], progress: Progress, hashes: ArrayLike = 0) -> Iterable[np.void]:
+        if not located:
+            return ()
+        faces = self._describe([each.part for each in located], progress)
+        found = np.frombuffer(b"".join(each.main.detection.tobytes() for each in located), DETECTION)
+        scales = np.array([[each.scale] for each in located])
+        faces["box"], faces["landmarks"] = found["box"] * scales, found["landmarks"] * scales[..., None]
+        faces["confidence"], faces["picture"] = found["confidence"], hashes
+        faces["faces"] = [each.main.faces for each in located]
+        return faces
 
     def _in_batches(
-        self, step: Callable[[Sequence[In], Progress], list[Out]], items: Sequence[In], progress: Progress
+        self,
+        step: Callable[[Sequence[In], Progress], Iterable[Out]],
+        items: Sequence[In],
+        progress: Progress,
+        areas: Sequence[int] = (),
     ) -> Iterator[Out]:
         """Halve the batch, for good, each time that the device runs out of memory."""
         if torch.get_num_threads() != self._cores_per_thread:
             torch.set_num_threads(self._cores_per_thread)
         while items:
-            batch = items[: self.batch_size]
+            fitting = int(np.count_nonzero(np.cumsum(areas) <= self.room.pixels)) if areas else len(items)
+            batch = items[: min(self.room.photos, max(1, fitting))]
             try:
-                with self._turn, torch.inference_mode():
+                with enough_memory(self.device), torch.inference_mode():
                     results = step(batch, progress)
-            except RuntimeError as error:
-                # CUDA raises torch.OutOfMemoryError; Apple's backend raises a plain RuntimeError with these words.
-                if "out of memory" not in str(error):
-                    raise
+            except NoRoom:
                 if len(batch) == 1:
-                    raise FaceValError(
-                        f"The device {self.device} has too little free memory for even one photo. "
-                        "Close other programs that use it, or choose the device cpu."
-                    ) from error
-                self.batch_size = len(batch) // 2
+                    raise
+                self.room = replace(self.room, photos=len(batch) // 2)
             else:
-                items = items[len(batch) :]
+                items, areas = items[len(batch) :], areas[len(batch) :]
                 yield from results

@@ -1,19 +1,15 @@
 """Finds every face in a photo, over the whole pyramid."""
 
-import math
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from faceval_gui.core.errors import FaceValError
-from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.stats.boxes import Boxes, blank_boxes
 from faceval_gui.vision.canvas import Canvas
-from faceval_gui.vision.embedder import choose_device
-from faceval_gui.vision.mtcnn import DETECTION, Mtcnn
+from faceval_gui.vision.devices import choose_device, enough_memory
+from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.scene import Scene
-from faceval_gui.vision.search import STEP, _distinct
+from faceval_gui.vision.search import every_face
 
 
 class FaceFinder:
@@ -32,12 +28,5 @@ class FaceFinder:
         return boxes
 
     def _search(self, pixels: NDArray[np.uint8]) -> NDArray[np.void]:
-        count = math.floor(math.log(Pipeline.least_face_px / min(pixels.shape[:2]), STEP)) + 1
-        if count < 1:
-            return np.empty(0, DETECTION)
-        levels = [(0, Pipeline.least_face_px / STEP**level) for level in range(count)]
-        try:
-            with torch.inference_mode():
-                return _distinct(self._mtcnn.search(Canvas([pixels], self._device), levels))
-        except torch.OutOfMemoryError as error:
-            raise FaceValError(f"The device {self._device} ran out of memory. Free some, or use the CPU.") from error
+        with enough_memory(self._device), torch.inference_mode():
+            return every_face(self._mtcnn, Canvas([pixels], self._device))

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torchvision.ops import nms
 
 from faceval_gui.vision.canvas import Canvas, cell_edges, standardised
+from faceval_gui.vision.devices import room_of
 
 WINDOW = 12  # the first network looks at 12 x 12 cells, every 2 cells
 PASS_MARKS = (0.6, 0.7, 0.7)
 TILE = 256  # a level is scanned in tiles, so that memory does not grow with the photo
-CELLS_AT_ONCE = 200_000
 
 DETECTION = np.dtype([("photo", "i8"), ("box", "f4", 4), ("landmarks", "f4", (5, 2)), ("confidence", "f4")])
 
@@ -52,18 +52,19 @@ class Mtcnn:
     def _described(self, canvas: Canvas, photo: Tensor, boxes: Tensor) -> NDArray[np.void]:
         photo, boxes, (shift, marks, chance) = _classified(self._output, 48, canvas, photo, boxes)
         sides = boxes[:, None, 2:] - boxes[:, None, :2] + 1
+        marks = (marks.view(-1, 2, 5).mT * sides + boxes[:, None, :2] - 1).flatten(1)
+        values = torch.cat([photo[:, None].float(), chance[:, 1:], _shifted(boxes, shift, 1), marks], 1).cpu().numpy()
         found = np.empty(len(photo), DETECTION)
-        found["photo"] = photo.cpu()
-        found["box"] = _shifted(boxes, shift, 1).cpu()
-        found["landmarks"] = (marks.view(-1, 2, 5).mT * sides + boxes[:, None, :2] - 1).cpu()
-        found["confidence"] = chance[:, 1].cpu()
+        found["photo"], found["confidence"] = values[:, :2].T
+        found["box"], found["landmarks"] = values[:, 2:6], values[:, 6:].reshape(-1, 5, 2)
         return found[found["confidence"] > PASS_MARKS[2]]
 
     def _candidates(self, canvas: Canvas, levels: Sequence[Level]) -> tuple[Tensor, Tensor]:
         scanned = [self._scan(canvas, tiles, shape) for shape, tiles in _tiles(canvas, levels)]
         level, cells, chance, shift = (torch.cat(parts) for parts in zip(*scanned, strict=True))
-        photo = torch.tensor([photo for photo, _ in levels], device=canvas.device)[level]
-        scale = torch.tensor([WINDOW / face for _, face in levels], device=canvas.device)[level, None]
+        about = torch.from_numpy(np.array([(photo, WINDOW / face) for photo, face in levels], np.float32))
+        about = about.to(canvas.device)[level]
+        photo, scale = about[:, 0].long(), about[:, 1:]
         boxes = (torch.cat([cells + 1, cells + WINDOW], 1) / scale).floor_()
         keep = _suppressed(boxes, chance, level, 0.5)
         photo, boxes, chance = photo[keep], _squared(_shifted(boxes[keep], shift[keep], 0)), chance[keep]
@@ -72,7 +73,7 @@ class Mtcnn:
 
     def _scan(self, canvas: Canvas, tiles: list[tuple[int, ...]], shape: tuple[int, int]) -> tuple[Tensor, ...]:
         """The level, corner cell (x, y), chance and box correction of each window that may hold a face."""
-        level, photo, rows, columns, top, left = torch.tensor(tiles, device=canvas.device).T
+        level, photo, rows, columns, top, left = torch.from_numpy(np.array(tiles)).to(canvas.device).T
 
         def edges(first: Tensor, cells: Tensor, pixels: Tensor, count: int) -> tuple[Tensor, Tensor]:
             # Past the end of its level, a tile repeats the last cell.
@@ -85,7 +86,7 @@ class Mtcnn:
         shift, chance = self._propose(standardised(means))
         tile, y, x = (chance[:, 1] >= PASS_MARKS[0]).nonzero().T
         cells = torch.stack([left[tile] + 2 * x, top[tile] + 2 * y], 1)
-        inside = (cells + WINDOW <= torch.stack([columns[tile], rows[tile]], 1) + 1).all(1)
+        inside = (cells + WINDOW <= torch.stack([columns[tile], rows[tile]], 1) + 1).all(1).nonzero()[:, 0]
         tile, y, x = tile[inside], y[inside], x[inside]
         return level[tile], cells[inside], chance[tile, 1, y, x], shift[tile, :, y, x]
 
@@ -93,15 +94,16 @@ class Mtcnn:
 def _tiles(canvas: Canvas, levels: Sequence[Level]) -> Iterator[tuple[tuple[int, int], list[tuple[int, ...]]]]:
     """Batches of tiles with one shape. Shapes are rounded up, so that photos of different sizes share them."""
     by_shape: defaultdict[tuple[int, int], list[tuple[int, ...]]] = defaultdict(list)
-    step = TILE - WINDOW + 2
+    step, room = TILE - WINDOW + 2, room_of(canvas.device)
     for level, (photo, face) in enumerate(levels):
         rows, columns = (int(side * WINDOW / face + 1) for side in canvas.shapes[photo])
         for top in range(0, rows - WINDOW + 2, step):
             for left in range(0, columns - WINDOW + 2, step):
-                height, width = (-(-min(rest, TILE) // 8) * 8 for rest in (rows - top, columns - left))
-                by_shape[height, width].append((level, photo, rows, columns, top, left))
+                height, width = min(rows - top, TILE), min(columns - left, TILE)
+                shape = height + -height % room.tile_step, width + -width % room.tile_step
+                by_shape[shape].append((level, photo, rows, columns, top, left))
     for shape, tiles in by_shape.items():
-        count = CELLS_AT_ONCE // (shape[0] * shape[1])
+        count = room.cells // (shape[0] * shape[1])
         for first in range(0, len(tiles), count):
             yield shape, tiles[first : first + count]
 
@@ -113,11 +115,11 @@ def _classified(
     whole = boxes.long()  # MTCNN counts pixels from 1, and includes a box's last one
     limits = torch.stack([canvas.width[photo], canvas.height[photo]], 1)
     clipped = torch.cat([(whole[:, :2] - 1).clamp(min=0), whole[:, 2:].minimum(limits)], 1)
-    overlaps = (clipped[:, 2:] > clipped[:, :2]).all(1)
+    overlaps = (clipped[:, 2:] > clipped[:, :2]).all(1).nonzero()[:, 0]
     photo, boxes, clipped = photo[overlaps], boxes[overlaps], clipped[overlaps]
     if not len(photo):  # these networks cannot reshape an empty batch
         return photo, boxes, [output[:0] for output in network(boxes.new_zeros(1, 3, size, size))]
-    count = CELLS_AT_ONCE // size**2
+    count = room_of(canvas.device).cells // size**2
     outputs = [
         network(canvas.pooled(some, their, size))
         for some, their in zip(photo.split(count), clipped.split(count), strict=True)
@@ -131,10 +133,22 @@ def _suppressed(boxes: Tensor, chance: Tensor, group: Tensor, overlap: float, pa
     if not len(passed):
         return passed
     # Groups are moved apart along x. Whole numbers keep that exact in float32, wherever a photo is in its batch.
-    whole = boxes[passed].round()
-    whole[:, ::2] += group[passed, None] * (whole.max() - whole.min() + 1)
-    keep: Tensor = passed[nms(whole, chance[passed], overlap)]
-    return keep
+    kept = []
+    for some in _whole_groups(passed, group, room_of(boxes.device).boxes):
+        whole, own = boxes[some].round(), group[some, None]
+        whole[:, ::2] += (own - own.min()) * (whole.max() - whole.min() + 1)
+        kept.append(some[nms(whole, chance[some], overlap)])
+    return torch.cat(kept)
+
+
+def _whole_groups(rows: Tensor, group: Tensor, most: int) -> Sequence[Tensor]:
+    """`rows` in parts of about `most`, with no group split."""
+    if len(rows) <= most:
+        return [rows]
+    numbers, order = group[rows].sort(stable=True)
+    starts = np.unique(numbers.cpu().numpy(), return_index=True)[1]
+    cuts = starts[np.unique(starts // most, return_index=True)[1]]
+    return list(rows[order].split_with_sizes(np.diff(cuts, append=len(rows)).tolist()))
 
 
 def _shifted(boxes: Tensor, shift: Tensor, extra: int) -> Tensor:

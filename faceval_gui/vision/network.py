@@ -1,5 +1,6 @@
 """FaceNet's InceptionResnetV1, loaded from a weights file and prepared for inference."""
 
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,14 +18,15 @@ FIRST = "conv2d_1a.conv.weight"
 class FaceNet(nn.Module):
     """Crops to (unit embeddings, pooled features), with batch norm and residual scales folded into the weights."""
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: Path, device: torch.device | str = "cpu", reduced: bool = False) -> None:
         super().__init__()
         stock = stock_network(weights)
         head = ("dropout", "last_linear", "last_bn")
         layers = [_folded(layer) for name, layer in stock.named_children() if name not in head]
         self.stem, self.trunk = nn.Sequential(*layers[:4]), nn.Sequential(*layers[4:])
         self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
-        self.to(memory_format=torch.channels_last)
+        self.to(device).to(memory_format=torch.channels_last)
+        self._reduced = copy.deepcopy(nn.Sequential(self.stem, self.trunk)).half() if reduced else None
 
     def suit_single_faces(self) -> None:
         """For a camera, on the CPU. Batches then become slower, and only one thread may use it."""
@@ -32,10 +34,25 @@ class FaceNet(nn.Module):
             _packed(self)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        # The first layers' maps are large. A few at a time stay in a processor's cache.
-        parts = crops.split(4 if crops.is_cpu else len(crops))
-        features = self.trunk(torch.cat([self.stem(part) for part in parts])).flatten(1)
+        features = self._in_float16(crops)
+        if features is None:
+            # The first layers' maps are large. A few at a time stay in a processor's cache.
+            parts = crops.split(4 if crops.is_cpu else 128)
+            features = self.trunk(torch.cat([self.stem(part) for part in parts])).flatten(1)
         return nn.functional.normalize(self.project(features)), features
+
+    def _in_float16(self, crops: Tensor) -> Tensor | None:
+        """None, from then on, if these weights overflow it."""
+        if self._reduced is None:
+            return None
+        # cuDNN plans every layer again for each new size of batch, so only powers of two are used.
+        rows = torch.arange(1 << (len(crops) - 1).bit_length(), device=crops.device).clamp_(max=len(crops) - 1)
+        batch = crops.half()[rows].contiguous(memory_format=torch.channels_last)
+        features: Tensor = self._reduced(batch)[: len(crops)].flatten(1).float()
+        if features.isfinite().all():
+            return features
+        self._reduced = None
+        return None
 
 
 class _Packed(nn.Module):

@@ -1,14 +1,27 @@
 """A fingerprint of a whole picture, which stays nearly the same when it is resized, saved again or made grey."""
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from PIL import Image
+from torch.nn.functional import interpolate
+
+from faceval_gui.vision.canvas import Stacks, stacked
 
 SIDE = 32
 _WAVES = np.cos(np.pi / SIDE * np.outer(np.arange(SIDE), np.arange(SIDE) + 0.5))
 
 
 def picture_hash(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The signs of the cosine transform of a small grey copy, row by row, as 128 bytes."""
-    small = Image.fromarray(pixels).convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
-    return np.packbits(_WAVES @ np.asarray(small) @ _WAVES.T > 0)
+    return np.asarray(picture_hashes(stacked([pixels], torch.device("cpu")))[0])
+
+
+def picture_hashes(stacks: Stacks) -> NDArray[np.uint8]:
+    """For each photo, the signs of the cosine transform of a small grey copy, row by row, as 128 bytes."""
+    small = []
+    for _, pixels in stacks:
+        red, green, blue = pixels[:, None].unbind(-1)
+        grey = (red * 0.299).add_(green, alpha=0.587).add_(blue, alpha=0.114)
+        grey = grey.cpu() if grey.is_mps else grey  # Apple's backend lacks this filter in torch 2.6
+        small.append(interpolate(grey, (SIDE, SIDE), mode="bilinear", antialias=True)[:, 0])
+    in_order = torch.cat(small).cpu().numpy()[np.argsort([place for places, _ in stacks for place in places])]
+    return np.packbits((_WAVES @ in_order.round() @ _WAVES.T > 0).reshape(len(in_order), -1), axis=1)

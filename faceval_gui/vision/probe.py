@@ -3,7 +3,7 @@
 import torch
 from torchvision.ops import nms
 
-from faceval_gui.vision.embedder import choose_device
+from faceval_gui.vision.devices import choose_device
 
 
 def try_device(name: str) -> tuple[str, str, str | None]:

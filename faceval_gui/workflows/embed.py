@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from faceval_gui.vision.embedder import Embedder
 
 BATCH = 32  # below 16 faces, torch leaves its fast CPU kernels
-MOST_THREADS = 8
+MOST_THREADS = 16
+BYTES_AT_ONCE = 64_000_000  # of files, in each thread
 
 Faces = Callable[[], Embeddings]
 OnPartial = Callable[[Faces], None]
@@ -126,9 +127,17 @@ class _Run:
     def batches(self) -> Iterator[list[tuple[str, Outcome]]]:
         """In the folder's order."""
         paths = self._folder.paths
-        size = min(BATCH, -(-len(paths) // self._threads))
-        batches = (paths[first : first + size] for first in range(0, len(paths), size))
-        return in_order(self._pool, self._batch, batches, self._threads)
+        first = read_photo(self._folder.root / paths[0])
+        if not self._cache or (isinstance(first, bytes) and not self._cache.get([self._cache.key(first)])):
+            self._loaded()  # the device says how large a batch should be
+
+        def batches() -> Iterator[list[str]]:
+            done = 0
+            while done < len(paths):
+                most = self._embedder.room.photos if self._embedder and self._embedder.device.type != "cpu" else BATCH
+                yield paths[done : (done := done + min(most, -(-len(paths) // self._threads)))]
+
+        return in_order(self._pool, self._batch, batches(), self._threads)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -138,13 +147,17 @@ class _Run:
             self._embedder.close()
 
     def _batch(self, paths: Sequence[str]) -> list[tuple[str, Outcome]]:
-        self._progress.check()
-        contents = [read_photo(self._folder.root / path) for path in paths]
-        outcomes = iter(self._outcomes([content for content in contents if isinstance(content, bytes)]))
-        return [
-            (path, content if isinstance(content, Failure) else next(outcomes))
-            for path, content in zip(paths, contents, strict=True)
-        ]
+        results: list[Outcome] = []
+        while len(results) < len(paths):
+            self._progress.check()
+            contents, size = list[bytes | Failure](), 0
+            for path in paths[len(results) :]:
+                contents.append(content := read_photo(self._folder.root / path))
+                if (size := size + len(content) if isinstance(content, bytes) else size) > BYTES_AT_ONCE:
+                    break
+            outcomes = iter(self._outcomes([content for content in contents if isinstance(content, bytes)]))
+            results += [content if isinstance(content, Failure) else next(outcomes) for content in contents]
+        return list(zip(paths, results, strict=True))
 
     def _outcomes(self, contents: list[bytes]) -> list[Outcome]:
         if not self._cache:
@@ -159,6 +172,11 @@ class _Run:
 
     def _embed(self, contents: list[bytes]) -> list[Outcome]:
         with self._loading:
+            self.embedded += len(contents)
+        return self._loaded().embed(contents, self._progress)
+
+    def _loaded(self) -> "Embedder":
+        with self._loading:
             if self._embedder is None:
                 # Importing torch takes seconds, and a folder that is all in the cache never needs it.
                 from faceval_gui.vision.embedder import Embedder
@@ -166,5 +184,4 @@ class _Run:
                 self._embedder = Embedder(self._weights, self._device, cores() // self._threads)
                 kind = self._embedder.device.type
                 self.device = f"CPU, {counted(cores(), 'core')}" if kind == "cpu" else kind.upper()
-            self.embedded += len(contents)
-        return self._embedder.embed(contents, self._progress)
+            return self._embedder

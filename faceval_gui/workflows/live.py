@@ -71,8 +71,8 @@ class Eyes:
         """Consecutive frames. Several at once are faster, but wait for the last."""
         progress = Progress.current()
         located = [self.tracker.locate(pixels, progress) for pixels in frames]
-        faces = iter(self._embedder.describe([each.part for each in located if each], progress))
-        return [Sight(each.filled(next(faces)), each.main.rival >= RIVAL) if each else Sight(None) for each in located]
+        faces = iter(self._embedder.faces([each for each in located if each], progress))
+        return [Sight(next(faces), each.main.rival >= RIVAL) if each else Sight(None) for each in located]
 
 
 def eyes_for(pipeline: Pipeline | None, options: ModelOptions) -> tuple[Eyes, str]:

@@ -34,6 +34,14 @@ OnSystem = Callable[[System], None] | None
 
 def load(source: Source, options: ModelOptions, only: PairList | None = None, on_partial: OnSystem = None) -> Project:
     """From a folder, `only` the photos of a pair list are read, and `on_partial` is given those so far now and then."""
+    project = _read(source, options, only, on_partial)
+    for data in (data for system in project.systems for data in (system.data, system.test)):
+        if isinstance(data, Embeddings):
+            data.device = options.device
+    return project
+
+
+def _read(source: Source, options: ModelOptions, only: PairList | None, on_partial: OnSystem) -> Project:
     if isinstance(source, Project):
         return source
     if not isinstance(source, str | Path | Input):

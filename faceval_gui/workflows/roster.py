@@ -19,6 +19,7 @@ from faceval_gui.stats.distances import DistanceBlocks
 from faceval_gui.stats.rejection import Model
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.rejection.quality import LOOKS
+from faceval_gui.workflows.engines import engine
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Roster:
     def blocks(self) -> Blocks:
         people = np.unique(self.identities, return_inverse=True)[1]
         kind = DistanceBlocks if self.faces.metric == "l2" else Blocks
-        return kind(self.faces.vectors, people, self.faces.name, self.rows)
+        return kind(self.faces.vectors, people, self.faces.name, self.rows, engine(self.faces))
 
     @cached_property
     def copies(self) -> Copies:
