@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import statistics
 import subprocess
 import sys
@@ -9,6 +10,14 @@ import time
 import tracemalloc
 
 from faceval_gui.core.threads import cores
+
+# Linux's own count, since the one that `wait4` gives starts from the parent's size.
+MEASURED = """
+import atexit, pathlib, sys
+from faceval_gui.cli import main
+atexit.register(lambda status=pathlib.Path("/proc/self/status"): status.exists() and sys.stderr.write(status.read_text()))
+main()
+"""
 
 _missed = []
 
@@ -19,14 +28,14 @@ def timed(work):
     return time.perf_counter() - started, result
 
 
-def race(*works, rounds=7):
-    """Each one's median seconds. They take turns, so that a noisy machine slows them alike."""
+def race(*works, rounds=7, warm=True):
+    """Each one's median seconds. After a round to `warm` up they take turns, so that a noisy machine slows them alike."""
     times = [[] for _ in works]
-    for _ in range(rounds + 1):
+    for _ in range(rounds + warm):
         for work, own in zip(works, times, strict=True):
             time.sleep(0.2)  # lets the last one's BLAS threads stop spinning
             own.append(timed(work)[0])
-    return [statistics.median(own[1:]) for own in times]
+    return [statistics.median(own[warm:]) for own in times]
 
 
 def peak_mb(work):
@@ -38,12 +47,19 @@ def peak_mb(work):
 
 
 def command(*arguments):
-    subprocess.run([sys.executable, "-m", "faceval_gui", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    """Its seconds, and its peak resident MB."""
+    words = [sys.executable, "-c", MEASURED, *map(str, arguments)]
+    seconds, run = timed(lambda: subprocess.run(words, capture_output=True, text=True, check=False))
+    if run.returncode:
+        sys.exit(run.stderr)
+    peak = re.search(r"VmHWM:\s*(\d+)", run.stderr)
+    return seconds, int(peak[1]) / 1000 if peak else float("nan")
 
 
-def check(name, value, *, least=None, most=None):
+def check(name, value, *, least=None, most=None, aim=None):
     passed = (least is None or value >= least) and (most is None or value <= most)
     goal = f"at least {least:g}" if most is None else f"at most {most:g}"
+    goal += "" if aim is None else f"; the aim is {aim:g}"
     print(f"{'ok    ' if passed else 'MISSED'} {name}: {value:.4g} ({goal})", flush=True)
     if not passed:
         _missed.append(name)

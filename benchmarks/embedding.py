@@ -90,24 +90,29 @@ def main():
     parser.add_argument("weights", type=Path)
     parser.add_argument("--pairs", type=Path, help="LFW's pairs.txt, to compare accuracy too")
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--stock-batch", type=int, default=32, help="use 1 for large photos, and 256 on a GPU")
-    parser.add_argument("--least-ratio", type=float, default=3)
+    parser.add_argument("--stock-batch", type=int, help="use 1 for large photos; the default is 32, or 256 on a GPU")
+    parser.add_argument("--target", choices=["lfw", "phone"], help="without one, FaceVal must only be the faster")
     args = parser.parse_args()
+    on_gpu = choose_device(args.device).type == "cuda"
+    args.stock_batch = args.stock_batch or (256 if on_gpu else 32)
+    least, aim = {"lfw": (20, 50) if on_gpu else (3, 4), "phone": (20, 40), None: (1, None)}[args.target]
 
     with tempfile.TemporaryDirectory() as cache:
         os.environ["FACEVAL_CACHE"] = cache
         seconds, peer, theirs = take_turns(args)
         again, ours = timed(lambda: fv.embed(args.photos, model=args.weights, device=args.device))
         options = ("-o", Path(cache) / "faces.npz", "--model", args.weights, "--device", args.device)
-        cached_command, _ = timed(lambda: command("embed", args.photos, *options))
-        fresh_command, _ = timed(lambda: command("embed", args.photos, *options, "--no-cache"))
+        cached_command, _ = command("embed", args.photos, *options)
+        fresh_command, _ = command("embed", args.photos, *options, "--no-cache")
 
     count = len(theirs) + len(theirs.skipped)
     runs = {"stock": peer, "API": seconds, "command": fresh_command, "API, cached": again}
     for name, taken in (runs | {"command, cached": cached_command}).items():
         print(f"{name}: {taken:.2f} s, {count / taken:,.1f} photos/s")
-    check("times as fast as stock", peer / seconds, least=args.least_ratio)
-    check("photos without a face", count - len(ours), most=len(theirs.skipped))
+    check("times as fast as stock", peer / seconds, least=least, aim=aim)
+    print(f"Photos without a face: {count - len(ours)}; stock {len(theirs.skipped)}")
+    if args.photos.name != "faceless":  # where a face that is found is an error
+        check("photos without a face", count - len(ours), most=len(theirs.skipped))
     if args.pairs:
         check("score gap on the same crops", same_crop_gap(args.photos, ours, args.weights), most=0.002)
         check_accuracy(ours, theirs, args.pairs)

@@ -102,8 +102,8 @@ def main():
     print(
         f"Frames a second: stock {count / theirs:.1f}; a file {count / from_file:.1f}; a camera {count / as_camera:.1f}"
     )
-    check("a file, times as fast", theirs / from_file, least=3)
-    check("a camera's frames, one at a time, times as fast", theirs / as_camera, least=3)
+    check("a file, times as fast", theirs / from_file, least=3, aim=4)
+    check("a camera's frames, one at a time, times as fast", theirs / as_camera, least=3, aim=4)
 
     resident = []
 

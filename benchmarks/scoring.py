@@ -8,7 +8,8 @@ import numpy as np
 import score_analysis
 
 import faceval_gui as fv
-from benchmarks.common import check, command, finish, peak_mb, race, timed
+from benchmarks.common import check, finish, peak_mb, race, timed
+from benchmarks.inputs import grown
 
 TARGETS = (1e-2, 1e-3, 1e-4)
 
@@ -37,7 +38,7 @@ def all_pairs(vectors, identities, has_target):
     name = f"{len(vectors):,} embeddings"
     print(f"{name}: {seconds:.3f} s and {memory:.0f} MB; peer {peer_seconds:.3f} s and {peer_memory:.0f} MB")
     if has_target:
-        check(f"{name}, times as fast", peer_seconds / seconds, least=8)
+        check(f"{name}, times as fast", peer_seconds / seconds, least=8, aim=14)
         check(f"{name}, share of the peer's memory", memory / peer_memory, most=0.25)
 
 
@@ -66,7 +67,7 @@ def score_lists():
             name = f"{genuine_count:,} + {impostor_count:,} {kind.__name__} scores"
             print(f"{name}: {seconds:.4f} s; peer {peer_seconds:.4f} s")
             if genuine_count + impostor_count == 10_000_000:
-                check(f"{name}, times as fast", peer_seconds / seconds, least=5)
+                check(f"{name}, times as fast", peer_seconds / seconds, least=5, aim=10)
 
 
 def bootstrap(vectors, identities):
@@ -83,19 +84,7 @@ def bootstrap(vectors, identities):
     for name, source in sources.items():
         (seconds,) = race(lambda source=source: fv.intervals(fv.evaluate(source)), rounds=3)
         print(f"1,000 replicates of {name}: {seconds:.3f} s; peer {peer_seconds:.1f} s")
-        check(f"bootstrap of {name}, times as fast", peer_seconds / seconds, least=50)
-
-
-def analyses(faces):
-    """These have no peer that allows for shared people."""
-    noisier = faces.vectors + np.random.default_rng(0).normal(0, 0.01, faces.vectors.shape)
-    other, evaluation = fv.Embeddings(noisier, faces.identities), fv.evaluate(faces)
-    calibration = evaluation.calibrate()
-    works = {f.__name__: partial(f, evaluation) for f in (fv.intervals, fv.likelihood_ratios, fv.extrapolate)}
-    works |= {f.__name__: partial(f, calibration) for f in (fv.cross_validate, fv.identify)}
-    works |= {"compare": partial(fv.compare, faces, other)}
-    times = zip(works, race(*works.values(), rounds=1), strict=True)
-    print(f"{len(faces):,} embeddings:", ", ".join(f"{name} {seconds:.2f} s" for name, seconds in times))
+        check(f"bootstrap of {name}, times as fast", peer_seconds / seconds, least=50, aim=200)
 
 
 def main():
@@ -108,17 +97,10 @@ def main():
     all_pairs(vectors, identities, has_target=True)
     check_counts(vectors, identities)
 
-    # As many as all of LFW has: the same embeddings, turned about at random to make new people.
-    rows, random = np.arange(13_233), np.random.default_rng(0)
-    copy = rows // len(vectors)
-    signs = random.choice(np.float32([-1, 1]), (copy.max() + 1, vectors.shape[1]))
-    more = vectors[rows % len(vectors)] * signs[copy], np.char.add(identities[rows % len(vectors)], copy.astype(str))
-    all_pairs(*more, has_target=True)
+    more = grown(faces, 13_233)  # as many as all of LFW has
+    all_pairs(more.vectors, more.identities, has_target=True)
     score_lists()
     bootstrap(vectors, identities)
-    analyses(fv.Embeddings(vectors[:600], identities[:600]))
-    analyses(faces)
-    print(f"faceval evaluate, start to finish: {race(lambda: command('evaluate', path), rounds=3)[0]:.2f} s")
     finish()
 
 

@@ -78,7 +78,7 @@ def main():
     launches = [lambda code=code: subprocess.run([sys.executable, "-c", code], check=True) for code in (OURS, BARE)]
     ours, bare = race(*launches, rounds=5)
     print(f"Launch to a drawn sample: {ours:.2f} s; a bare pyqtgraph window: {bare:.2f} s")
-    check("launch, times the bare window's", ours / bare, most=2.5)
+    check("launch, times the bare window's", ours / bare, most=2.5, aim=1.5)
 
     tune_collector()
     QApplication([])
