@@ -29,7 +29,7 @@ VERSION = runpy.run_path(str(ROOT / "faceval_gui" / "core" / "version.py"))["VER
 logger.addFilter(lambda record: "'__" not in record.getMessage())
 
 LATE_IMPORTS = [
-    *("fastexcel", "onnx", "onnxruntime", "torch.utils.flop_counter", "torchvision.io"),
+    *("onnx", "onnxruntime", "python_calamine", "torch.utils.flop_counter", "torchvision.io"),
     *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg"),
     # pyqtgraph imports Qt's modules by name.
     *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "PySide6.QtSvg", "PySide6.QtTest"),
@@ -57,7 +57,7 @@ UNUSED_FILES = re.compile(
 )
 GPU_LIBRARY = re.compile(r"(lib)?(torch_(cuda|hip)|cudart|cublas|cudnn|nvrtc|nccl|amdhip).*\.(so|dll)")
 # Only these: strip damages some libraries whose paths a wheel's build has rewritten.
-WORTH_STRIPPING = re.compile(r"(lib(torch_cpu|torch_python|python3|stdc\+\+)|_polars_runtime|_typst|_fastexcel).*\.so")
+WORTH_STRIPPING = re.compile(r"(lib(torch_cpu|torch_python|python3|stdc\+\+)|_polars_runtime|_typst|_python_calamine).*\.so")
 
 
 def refuse_gpu(found):

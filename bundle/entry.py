@@ -8,7 +8,6 @@ import sys
 
 
 def start() -> None:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # The windowed executable on Windows has no streams, and libraries write to them without looking.
     unseen = io.StringIO()
     sys.stdout = sys.stdout or open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115 (it stays open)

@@ -1,21 +1,32 @@
 """Build the bundle with this Python, then run it with no Python on the path.
 
-python -m scripts.check_bundle [--no-build] [--cuda]
+python -m scripts.check_bundle [--no-build] [--cuda] [--weights FILE]
 """
 
 import argparse
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import onnx
+import openpyxl
+import polars as pl
+from PIL import Image
+from pillow_heif import from_pillow
+
+from faceval_gui.vision.weights import DEFAULT_MODEL, MODELS
 from scripts.trial import Trial, require
+from tests.support.weights import weights_file
 
 ROOT = Path(__file__).resolve().parent.parent
 BUNDLE = ROOT / "dist" / ("FaceVal.app" if sys.platform == "darwin" else "FaceVal")
-PROGRAMS = BUNDLE / "Contents" / "MacOS" if sys.platform == "darwin" else BUNDLE
+PROGRAMS = Path("Contents/MacOS" if sys.platform == "darwin" else ".")
 CONSOLE, WINDOWED = (PROGRAMS / f"{name}{'.exe' * (os.name == 'nt')}" for name in ("faceval", "faceval-window"))
 
 
@@ -34,27 +45,77 @@ def stands_alone(process: int) -> None:
     require(not borrowed, f"the bundle loads {borrowed}")
 
 
+def other_formats(trial: Trial) -> None:
+    """Each is read by a native library of its own."""
+    scores = pl.DataFrame({"label": np.arange(100) // 50, "score": np.arange(100)})
+    scores.write_csv(trial.folder / "scores.csv")
+    scores.write_parquet(trial.folder / "scores.parquet")
+    book = openpyxl.Workbook()
+    for row in (scores.columns, *scores.rows()):
+        book.active.append(row)
+    book.save(trial.folder / "scores.xlsx")
+    for name in ("scores.csv", "scores.parquet", "scores.xlsx"):
+        require(trial.json("evaluate", name)["auc"] == 1, f"{name} was misread")
+
+    for photo in sorted(trial.folder.glob("enrol/known/*")):
+        (heic := trial.folder / "phone" / "known" / f"{photo.stem}.heic").parent.mkdir(parents=True, exist_ok=True)
+        from_pillow(Image.open(photo).convert("RGB")).save(heic)
+    pooling = """<ir_version: 8, opset_import: ["": 17]> pooling (float[N, 3, 112, 112] x) => (float[N, 3, 7, 7] y)
+        {y = AveragePool<kernel_shape = [16, 16], strides = [16, 16]>(x)}"""
+    onnx.save(onnx.parser.parse_model(pooling), trial.folder / "tiny.onnx")
+    embedded = trial.json("embed", "phone", "--model", "tiny.onnx:insightface", "-o", "tiny.npz")
+    require(embedded["photos"] and not embedded["skipped"], f"HEIC photos and an ONNX model gave {embedded}")
+
+
+def other_commands(trial: Trial) -> None:
+    """Those that load what the main job does not, such as scikit-learn and torch's counter of operations."""
+    trial.json("rejection", "photos", "--fmr", "0.01")
+    models = trial.json("speed", "enrol", "--model", "tiny.onnx:insightface")["models"]
+    require(len(models) == 2 and models[1]["flops"], f"faceval speed gave {models}")
+    photo = min(trial.folder.glob("enrol/known/*"))
+    width, height = Image.open(photo).size
+    face = {"image_id": 1, "bbox": [width / 4, height / 4, width / 2, height / 2]}
+    marked = {"images": [{"id": 1, "file_name": photo.name}], "annotations": [face]}
+    photo.with_name("boxes.json").write_text(json.dumps(marked))
+    require(trial.json("detection", photo.with_name("boxes.json"))["ap50"] > 0.99, "the marked face was not found")
+    people = trial.json("stored", "faces.npz")["people"]
+    trial.json("erase", "faces.npz", "--person", min(people), "--yes")
+    require(trial.json("stored", "faces.npz")["people"].keys() == people.keys() - {min(people)}, "erasing failed")
+
+
+def weights_beside(trial: Trial, folder: Path, published: Path | None) -> None:
+    """Without the published file, the test weights take its name, and must be found and refused."""
+    del trial.env["FACEVAL_MODEL"]
+    beside = shutil.copy(published or weights_file(), folder.resolve() / MODELS[DEFAULT_MODEL][0])
+    found = trial.doctor()
+    expected = "ok" if published else "problem"
+    require(found["status"] == expected and str(beside) in found["found"], f"weights beside the bundle gave {found}")
+    if published:
+        require(trial.json("embed", "phone", "-o", "beside.npz")["photos"], "the weights beside it embed nothing")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--no-build", action="store_true", help="check the bundle that is in dist")
     parser.add_argument("--cuda", action="store_true", help="allow a GPU build of torch")
+    parser.add_argument("--weights", type=Path, help=f"the published {DEFAULT_MODEL} file, to try beside the bundle")
     options = parser.parse_args()
     if not options.no_build:
         build(options.cuda)
-    require(CONSOLE.is_file(), f"there is no {CONSOLE}")
+    require((BUNDLE / CONSOLE).is_file(), f"there is no {BUNDLE / CONSOLE}")
     files = [path for path in BUNDLE.rglob("*") if path.is_file() and not path.is_symlink()]
     require(any(path.match("licences/pyside6-essentials/LGPL-3.0.txt") for path in files), "licences are missing")
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        trial = Trial(CONSOLE, Path(folder, "a trial"))
+        # A copy shows that it runs from anywhere, and keeps weights out of the bundle that is passed on.
+        copy = Path(shutil.copytree(BUNDLE, Path(folder, "moved here", BUNDLE.name), symlinks=True))
+        trial = Trial(copy / CONSOLE, Path(folder, "a trial"))
         trial.run("--version")
-        launches = [trial.window(WINDOWED, stands_alone) for _ in range(1 if sys.platform == "darwin" else 3)]
+        launches = [trial.window(copy / WINDOWED, stands_alone) for _ in range(1 if sys.platform == "darwin" else 3)]
         trial.main_job()
-        # scikit-learn, the trained heads and polars load only here.
-        trial.json("rejection", "photos", "--fmr", "0.01")
-        (trial.folder / "scores.csv").write_text("label,score\n" + "".join(f"{n // 50},{n}\n" for n in range(100)))
-        require(trial.json("evaluate", "scores.csv")["auc"] == 1, "a score table was misread")
-        trial.doctor()
+        other_formats(trial)
+        other_commands(trial)
+        weights_beside(trial, copy.parent if sys.platform == "darwin" else copy, options.weights)
 
     print(f"Passed: {BUNDLE}")
     print(f"Size: {sum(path.stat().st_size for path in files) / 1e6:,.0f} MB in {len(files):,} files")

@@ -61,6 +61,7 @@ def main() -> None:
             trial = Trial(command, folder / kind)
             trial.window(command)
             trial.main_job()
+            require(trial.doctor()["status"] == "ok", "faceval doctor cannot load the weights")
             shutil.rmtree(folder / "fresh")  # with CUDA, it is several gigabytes
     print("Passed")
 

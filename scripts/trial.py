@@ -35,14 +35,14 @@ class Trial:
         self.env = {name: os.environ[name] for name in KEPT if name in os.environ}
         self.env |= dict.fromkeys(("PATH", "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
         self.env |= {"FACEVAL_CACHE": str(home / "cache"), "FACEVAL_CONFIG": str(home / "config")}
-        self.env |= {"FACEVAL_MODEL": str(weights_file()), "ORT_DISABLE_TELEMETRY": "1"}
+        self.env["FACEVAL_MODEL"] = str(weights_file())
 
-    def run(self, *words: str | Path) -> str:
+    def run(self, *words: str | Path, codes: tuple[int, ...] = (0,)) -> str:
         started = time.perf_counter()
         done = subprocess.run(
             [self.command, *words], cwd=self.folder, env=self.env, capture_output=True, errors="replace", timeout=900
         )
-        require(not done.returncode, f"faceval {words[0]} gave {done.returncode}:\n{done.stdout}{done.stderr}")
+        require(done.returncode in codes, f"faceval {words[0]} gave {done.returncode}:\n{done.stdout}{done.stderr}")
         print(f"  faceval {words[0]}: {time.perf_counter() - started:.1f} s", flush=True)
         return done.stdout
 
@@ -99,11 +99,12 @@ class Trial:
         require("Traceback" not in said, f"the window raised an error:\n{said}")
         return seconds if shown else None
 
-    def doctor(self) -> None:
+    def doctor(self) -> dict[str, str]:
+        """What it says of the weights. The window and the packages must be well."""
         with self._display():
-            checks = self.json("doctor")["checks"]
-        unwell = {name: checks[name] for name in ("weights", "window", "packages") if checks[name]["status"] != "ok"}
-        require(not unwell, f"faceval doctor found {unwell}")
+            checks = json.loads(self.run("doctor", "--json", codes=(0, 1)))["checks"]
+        require(checks["window"]["status"] == checks["packages"]["status"] == "ok", f"faceval doctor found {checks}")
+        return checks["weights"]
 
     @contextmanager
     def _display(self) -> Iterator[None]:

@@ -7,21 +7,14 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-import typer
-from typer.testing import CliRunner
 
-from faceval_gui.cli.doctor import doctor, try_qt
+from faceval_gui.cli.doctor import try_qt
 from faceval_gui.core import libraries
 from faceval_gui.core.apart import Crashed, apart
 from faceval_gui.core.files import cache_folder
-from faceval_gui.workflows import doctor as checks
+from faceval_gui.workflows.doctor import desktop, files, models
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux leaves these to the system.")
-
-
-def run(*arguments):
-    (app := typer.Typer()).command()(doctor)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture
@@ -41,28 +34,28 @@ def system(monkeypatch):
     return lambda **release: monkeypatch.setattr("platform.freedesktop_os_release", lambda: release)
 
 
-def test_a_sound_installation_has_no_problem(weights, monkeypatch, tmp_path):
-    monkeypatch.setattr(checks, "DEVICES", tmp_path)
-    result = run("--model", weights, "--device", "cpu", "--json")
-    found = json.loads(result.stdout)
-    assert (result.exit_code, found["ok"]) == (0, True), found
+def test_a_sound_installation_has_no_problem(faceval, weights, monkeypatch, tmp_path):
+    monkeypatch.setattr(desktop, "DEVICES", tmp_path)
+    code, out, _ = faceval("doctor", "--model", weights, "--device", "cpu", "--json")
+    found = json.loads(out)
+    assert (code, found["ok"]) == (0, True), found
     assert found["checks"]["weights"] == {"status": "ok", "found": str(weights), "cure": None}
     assert found["checks"]["device"]["found"].startswith("cpu, with torch")
     assert all((check["status"] == "ok") == (check["cure"] is None) for check in found["checks"].values())
     assert not cache_folder().exists()
 
 
-def test_libraries_that_raise_or_abort_are_each_reported_with_a_cure(broken, system, weights, monkeypatch):
+def test_libraries_that_raise_or_abort_are_each_reported_with_a_cure(faceval, broken, system, weights, monkeypatch):
     system(ID="ubuntu", ID_LIKE="debian")
-    monkeypatch.setattr(checks, "LATE", (("typst", "typst", "reports"), ("json", "json", "nothing")))
+    monkeypatch.setattr(files, "LATE", (("typst", "typst", "reports"), ("json", "json", "nothing")))
     broken(
         torch="import os; os.write(2, b'Illegal instruction\\n'); os._exit(9)",
         cv2="raise ImportError('libGL.so.1: cannot open shared object file: No such file or directory')",
         PySide6="import os; os.abort()",
         typst="raise OSError('damaged')",
     )
-    result = run("--model", weights)
-    assert result.exit_code == 1 and result.stdout.endswith("4 problems found.\n")
+    code, out, _ = faceval("doctor", "--model", weights)
+    assert code == 1 and out.endswith("4 problems found.\n")
     for words in (
         "torch does not run: it stopped with exit code 9: Illegal instruction",
         "pip install --force-reinstall torch torchvision",
@@ -72,20 +65,27 @@ def test_libraries_that_raise_or_abort_are_each_reported_with_a_cure(broken, sys
         "typst, for reports, does not load: damaged",
         "pip install --force-reinstall typst\n",
     ):
-        assert words in result.stdout
+        assert words in out
 
 
 def test_absent_weights_are_not_downloaded(broken):
     broken(pooch="class HTTPDownloader:\n    def __init__(self, **_): raise SystemExit(7)")
-    found = checks.check_weights(None)
+    found = models.check_weights(None)
     assert found.status == "note" and "20180402-114759-vggface2.pt" in found.cure and str(cache_folder()) in found.cure
     assert not cache_folder().exists()
 
 
+def test_a_copy_that_is_not_the_published_file_is_named():
+    (copy := cache_folder() / "weights" / "20180402-114759-vggface2.pt").parent.mkdir(parents=True)
+    copy.write_bytes(b"cut off")
+    found = models.check_weights(None)
+    assert found.status == "problem" and found.found.startswith(f"{copy} is not used")
+
+
 def test_wrong_weights_are_a_problem(tmp_path):
-    assert checks.check_weights(tmp_path / "absent.pt").status == "problem"
+    assert models.check_weights(tmp_path / "absent.pt").status == "problem"
     (tmp_path / "damaged.pt").write_bytes(b"not weights")
-    found = checks.check_weights(tmp_path / "damaged.pt")
+    found = models.check_weights(tmp_path / "damaged.pt")
     assert found.status == "problem" and "damaged" in found.found
 
 
@@ -97,17 +97,17 @@ def test_a_check_can_neither_connect_nor_hang():
 
 
 def test_a_gpu_that_torch_cannot_use_is_noted(monkeypatch):
-    monkeypatch.setattr(checks, "_has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(models, "_has_nvidia_driver", lambda: True)
     for cuda, cure in ((None, "a CUDA build of torch"), ("13.0", "a driver for CUDA 13.0")):
-        monkeypatch.setattr(checks, "apart", lambda _, cuda=cuda: ("cpu", "2.14.1", cuda))
-        assert cure in checks.check_device("auto").cure and checks.check_device("cpu").status == "ok"
+        monkeypatch.setattr(models, "apart", lambda _, cuda=cuda: ("cpu", "2.14.1", cuda))
+        assert cure in models.check_device("auto").cure and models.check_device("cpu").status == "ok"
 
 
 @linux
 def test_a_camera_that_the_user_may_not_open(monkeypatch, tmp_path):
     (tmp_path / "video0").symlink_to(tmp_path / "nothing")  # which bars root too
-    monkeypatch.setattr(checks, "DEVICES", tmp_path)
-    found = checks.check_cameras()
+    monkeypatch.setattr(desktop, "DEVICES", tmp_path)
+    found = desktop.check_cameras()
     assert "video0" in found.found and "usermod -aG video" in found.cure
 
 
@@ -121,7 +121,7 @@ def test_a_missing_library_is_named_with_its_package(system, tmp_path, monkeypat
     monkeypatch.setenv("LD_LIBRARY_PATH", str(plugin.parent))
     monkeypatch.setattr(sys.modules["PySide6"].__spec__, "origin", str(tmp_path / "PySide6" / "__init__.py"))
     system(ID="debian")
-    found = checks.check_libraries()
+    found = desktop.check_libraries()
     assert found.status == "problem" and "libxcb-cursor.so.9" in found.found and "libxcb-cursor9" in found.cure
 
 
@@ -139,21 +139,20 @@ def test_each_family_of_systems_gets_its_own_command(system):
 def test_no_display_is_a_note_and_a_remote_one_is_left_alone(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
-    assert checks.check_window(try_qt).status == "note"
+    assert desktop.check_window(try_qt).status == "note"
     monkeypatch.setenv("DISPLAY", "localhost:10.0")
-    monkeypatch.setattr(checks, "apart", lambda call: ("6.12", call.args[0], 1))
-    assert checks.check_window(try_qt).found == "Qt 6.12, on offscreen. The remote display was not tried."
+    monkeypatch.setattr(desktop, "apart", lambda call: ("6.12", call.args[0], 1))
+    assert desktop.check_window(try_qt).found == "Qt 6.12, on offscreen. The remote display was not tried."
 
 
 def test_a_folder_that_cannot_be_written(monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.setenv("FACEVAL_CONFIG", str(tmp_path / "file" / "settings"))
-    assert "FACEVAL_CONFIG" in checks.check_folders().cure
+    assert "FACEVAL_CONFIG" in files.check_folders().cure
 
 
 def test_the_bundle_shows_an_error_when_it_has_no_streams(monkeypatch):
     start, shown = runpy.run_path(str(Path(__file__).parents[1] / "bundle" / "entry.py"))["start"], []
-    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     with monkeypatch.context() as windowed, pytest.raises(SystemExit) as stop:
         windowed.setitem(start.__globals__, "alert", shown.append)
         for name, value in (("stdout", None), ("stderr", None), ("argv", ["faceval-window", "no-such-folder"])):

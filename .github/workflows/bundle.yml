@@ -10,9 +10,6 @@ on:
 permissions:
   contents: read
 
-env:
-  ORT_DISABLE_TELEMETRY: "1"
-
 jobs:
   bundle:
     strategy:
@@ -56,7 +53,7 @@ jobs:
           # On macOS, a login shell puts the system's Python first.
           PYTHON: ${{ steps.python.outputs.python-path || 'python' }}
         run: |
-          "$PYTHON" -m pip install . pyinstaller
+          "$PYTHON" -m pip install ".[bundle]"
           "$PYTHON" -m scripts.check_bundle
 
       # An artifact's own zip would lose links and permissions.

@@ -9,6 +9,7 @@ from faceval_gui.cli import options
 from faceval_gui.cli.terminal import progress_bar, say, say_json
 from faceval_gui.core.words import counted
 from faceval_gui.workflows import doctor as workflow
+from faceval_gui.workflows.doctor.desktop import TryQt
 from faceval_gui.workflows.embed import ModelOptions
 
 UNWELL = 1
@@ -34,5 +35,5 @@ def doctor(model: options.Model = None, device: options.Device = "auto", as_json
 
 def try_qt(platform: str | None) -> tuple[str, str, int]:
     """Runs in another process: the command's own never imports `gui`."""
-    probe: workflow.TryQt = pkgutil.resolve_name("faceval_gui.gui.probe:try_qt")
+    probe: TryQt = pkgutil.resolve_name("faceval_gui.gui.probe:try_qt")
     return probe(platform)
