@@ -54,7 +54,8 @@ jobs:
           PYTHON: ${{ steps.python.outputs.python-path || 'python' }}
         run: |
           "$PYTHON" -m pip install ".[bundle]"
-          "$PYTHON" -m scripts.check_bundle
+          weights=$("$PYTHON" -c 'from faceval_gui.vision.weights import *; print(find_weights(None, Progress()).path, end="")')
+          "$PYTHON" -m scripts.check_bundle --weights "$weights"
 
       # An artifact's own zip would lose links and permissions.
       - name: Pack it

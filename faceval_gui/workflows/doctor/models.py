@@ -36,26 +36,22 @@ def check_device(name: str) -> Check:
 
 
 def check_weights(model: str | Path | None) -> Check:
+    choice = str(model or os.environ.get("FACEVAL_MODEL") or weights.DEFAULT_MODEL)
     try:
-        path = apart(partial(_weights_here, model))
-    except (FaceValError, Crashed) as error:
-        return Check("problem", str(error), f"Choose other weights {weights.HOW_TO_POINT}.")
-    if path is None:
-        return _absent(str(model or os.environ.get("FACEVAL_MODEL") or weights.DEFAULT_MODEL).lower())
-    try:
-        apart(partial(_load_weights, model))
+        path = apart(partial(_try_weights, choice))
     except FaceValError as error:
-        return Check("problem", str(error), f"Get the file again, or choose another {weights.HOW_TO_POINT}.")
+        return Check("problem", str(error), f"Get the file again, or choose other weights {weights.HOW_TO_POINT}.")
     except Crashed as error:
-        return Check("note", f"{path} is there, but could not be tried: {error}", "Mend the other faults first.")
-    return Check("ok", str(path))
+        return Check("note", f"{choice} is there, but could not be tried: {error}", "Mend the other faults first.")
+    return Check("ok", str(path)) if path else _absent(choice.lower())
 
 
 def _absent(name: str) -> Check:
     file = weights.MODELS[name][0]
     address, folder = f"{weights.RELEASE}/{file}", cache_folder() / "weights"
     if BUNDLED:
-        folder = Path(sys.executable).resolve().parents[3 if sys.platform == "darwin" else 0]
+        folder = Path(sys.executable).resolve().parent
+        folder = folder.parents[2] if folder.match("*.app/Contents/MacOS") else folder
     if (folder / file).is_file():
         cure = f"Get {address} again. If you trust this copy, point at it {weights.HOW_TO_POINT}."
         return Check("problem", f"{folder / file} is not used, since its SHA-256 is not the published one's.", cure)
@@ -76,25 +72,21 @@ def _try_device(name: str) -> tuple[str, str, str | None]:
     return try_device(name)
 
 
-def _weights_here(model: str | Path | None) -> Path | None:
-    """None if they would have to be downloaded. A download reports before it connects."""
-
+def _try_weights(choice: str) -> Path | None:
+    """By reading a blank photo, so that they load just as they do in use. None if they would have to be downloaded."""
     def refuse(update: Update) -> None:
-        if update.step.startswith("Downloading"):
+        if update.step.startswith("Downloading"):  # which is reported before it connects
             raise Cancelled
 
     try:
-        return weights.find_weights(model, Progress(refuse)).path
+        path = weights.find_weights(choice, Progress(refuse)).path
     except Cancelled:
         return None
-
-
-def _load_weights(model: str | Path | None) -> None:
-    """By reading a blank photo, so that they load just as they do in use."""
     from PIL import Image
 
     with tempfile.TemporaryDirectory() as root:
         Path(root, "nobody").mkdir()
         Image.new("RGB", (64, 64)).save(Path(root, "nobody", "blank.png"))
         photos = list_photos(Path(root), Progress())
-        embed_folder(photos, ModelOptions(model, "cpu", cache=False), Progress(), may_be_empty=True)
+        embed_folder(photos, ModelOptions(choice, "cpu", cache=False), Progress(), may_be_empty=True)
+    return path
