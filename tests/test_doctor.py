@@ -141,8 +141,16 @@ def test_no_display_is_a_note_and_a_remote_one_is_left_alone(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     assert desktop.check_window(try_qt).status == "note"
     monkeypatch.setenv("DISPLAY", "localhost:10.0")
-    monkeypatch.setattr(desktop, "apart", lambda call: ("6.12", call.args[0], 1))
+    monkeypatch.setattr(desktop, "apart", lambda call: ("6.12", call.args[0], True))
     assert desktop.check_window(try_qt).found == "Qt 6.12, on offscreen. The remote display was not tried."
+
+
+@linux
+def test_a_system_without_fonts_is_told_apart(monkeypatch, tmp_path):
+    assert apart(partial(try_qt, "offscreen"))[2]
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    assert not apart(partial(try_qt, "offscreen"))[2]
 
 
 def test_a_folder_that_cannot_be_written(monkeypatch, tmp_path):

@@ -33,7 +33,7 @@ def doctor(model: options.Model = None, device: options.Device = "auto", as_json
     raise typer.Exit(UNWELL if problems else 0)
 
 
-def try_qt(platform: str | None) -> tuple[str, str, int]:
+def try_qt(platform: str | None) -> tuple[str, str, bool]:
     """Runs in another process: the command's own never imports `gui`."""
     probe: TryQt = pkgutil.resolve_name("faceval_gui.gui.probe:try_qt")
     return probe(platform)

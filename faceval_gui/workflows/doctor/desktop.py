@@ -16,7 +16,7 @@ from faceval_gui.core.apart import Crashed, apart
 from faceval_gui.sources import video
 from faceval_gui.workflows.doctor.cures import Check, cure_for, install, reinstall
 
-TryQt = Callable[[str | None], tuple[str, str, int]]
+TryQt = Callable[[str | None], tuple[str, str, bool]]
 
 DEVICES = Path("/dev")
 
@@ -60,7 +60,7 @@ def check_window(try_qt: TryQt) -> Check:
     # An X server that is named by its host is reached over the network.
     remote = platform.system() == "Linux" and re.match(r"(?!unix:)[^:/]", os.environ.get("DISPLAY", ""))
     try:
-        version, running_on, fonts = apart(partial(try_qt, "offscreen" if remote else None))
+        version, running_on, has_font = apart(partial(try_qt, "offscreen" if remote else None))
     except Crashed as error:
         if (needs := check_libraries()).status == "problem":
             cure = needs.cure
@@ -72,7 +72,7 @@ def check_window(try_qt: TryQt) -> Check:
     if platform.system() == "Linux" and (clash := _opencv_with_qt()):
         cure = f"pip uninstall {clash}, then {reinstall('opencv-python-headless')}"
         return Check("problem", f"{clash} brings a second Qt, which breaks the window.", cure)
-    if not fonts and running_on != "offscreen":
+    if not has_font and running_on != "offscreen":
         return Check("problem", "Qt finds no font.", "Install one, such as DejaVu Sans (fonts-dejavu-core).")
     return Check("ok", f"Qt {version}, on {running_on}{'. The remote display was not tried.' * bool(remote)}")
 

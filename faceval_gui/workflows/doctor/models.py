@@ -74,6 +74,7 @@ def _try_device(name: str) -> tuple[str, str, str | None]:
 
 def _try_weights(choice: str) -> Path | None:
     """By reading a blank photo, so that they load just as they do in use. None if they would have to be downloaded."""
+
     def refuse(update: Update) -> None:
         if update.step.startswith("Downloading"):  # which is reported before it connects
             raise Cancelled
