@@ -10,9 +10,6 @@ on:
 permissions:
   contents: read
 
-env:
-  ORT_DISABLE_TELEMETRY: "1"
-
 jobs:
   bundle:
     strategy:
@@ -56,8 +53,9 @@ jobs:
           # On macOS, a login shell puts the system's Python first.
           PYTHON: ${{ steps.python.outputs.python-path || 'python' }}
         run: |
-          "$PYTHON" -m pip install . pyinstaller
-          "$PYTHON" -m scripts.check_bundle
+          "$PYTHON" -m pip install ".[bundle]"
+          weights=$("$PYTHON" -c 'from faceval_gui.vision.weights import *; print(find_weights(None, Progress()).path, end="")')
+          "$PYTHON" -m scripts.check_bundle --weights "$weights"
 
       # An artifact's own zip would lose links and permissions.
       - name: Pack it

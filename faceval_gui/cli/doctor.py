@@ -9,6 +9,7 @@ from faceval_gui.cli import options
 from faceval_gui.cli.terminal import progress_bar, say, say_json
 from faceval_gui.core.words import counted
 from faceval_gui.workflows import doctor as workflow
+from faceval_gui.workflows.doctor.desktop import TryQt
 from faceval_gui.workflows.embed import ModelOptions
 
 UNWELL = 1
@@ -32,7 +33,7 @@ def doctor(model: options.Model = None, device: options.Device = "auto", as_json
     raise typer.Exit(UNWELL if problems else 0)
 
 
-def try_qt(platform: str | None) -> tuple[str, str, int]:
+def try_qt(platform: str | None) -> tuple[str, str, bool]:
     """Runs in another process: the command's own never imports `gui`."""
-    probe: workflow.TryQt = pkgutil.resolve_name("faceval_gui.gui.probe:try_qt")
+    probe: TryQt = pkgutil.resolve_name("faceval_gui.gui.probe:try_qt")
     return probe(platform)
