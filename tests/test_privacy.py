@@ -1,20 +1,20 @@
+import io
 import json
 import os
 import shutil
 import socket
 import sqlite3
 import stat
+import sys
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-import typer
 from PIL import Image
-from typer.testing import CliRunner
 
 import faceval_gui as fv
-from faceval_gui.cli import privacy
 from faceval_gui.core.face import FACE, face_type
 from faceval_gui.core.faults import Unexpected
 from faceval_gui.core.files import cache_folder, config_folder, private_folder
@@ -23,11 +23,11 @@ from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.recovery import read_copy, write_choices, write_data
 from faceval_gui.vision.cache import Cache, cache_files, count_cached
 from faceval_gui.workflows.embed import ModelOptions
-from faceval_gui.workflows.erase import erase_person
 from faceval_gui.workflows.evaluate import calibration_of, project_of
 from faceval_gui.workflows.removal import people_in, without
-from faceval_gui.workflows.storage import erase_everything, stored
 from tests.support.data import featured
+from tests.support.models import onnx_model
+from tests.support.tour import use_commands
 from tests.support.traces import found_in, offline, traces_of
 
 WHO = "Zelda_Quartz"
@@ -45,14 +45,6 @@ def faces():
     skipped.append(Skipped(f"{WHO}_1.jpg", "not in a person's subfolder", False))
     details = {name: each[order] for name, each in made.details.items()}
     return fv.Embeddings(made.vectors[order], people, paths, pipeline=OURS, skipped=skipped, details=details)
-
-
-@pytest.fixture
-def command():
-    app = typer.Typer()
-    for each in (privacy.stored, privacy.erase):
-        app.command()(each)
-    return lambda *words, typed=None: CliRunner().invoke(app, list(map(str, words)), typed, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -105,11 +97,11 @@ def test_no_byte_of_an_erased_person_is_left(faces, tmp_path):
     # These stay open, as in another instance, so their records are still in the write-ahead log.
     with closing(cached(OURS, faces.records())) as ours, closing(cached(ANOTHER, onnx)) as another:
         assert len(found_in([tmp_path, cache_folder()], traces)) == 6
-        erased = erase_person(path, WHO)
+        erased = fv.erase_person(path, WHO)
         assert not found_in([tmp_path, cache_folder()], traces)
         for cache in (ours, another):
             left = np.array([bool(cache.get([cache.key(b"%d" % row)])) for row in range(60)])
-            assert left[~theirs & (faces.identities != "p3")].all()  # p3 is made to look like their photo 2
+            assert np.array_equal(left, ~theirs)  # though p3's others look like their photo 2
     assert (erased.cached, erased.recovery_copies, erased.gates) == (2 * (~left).sum(), 1, 1)
     for rest in (fv.load_project(path), read_copy(next(cache_folder().glob("recovery/*.faceval")))[0]):
         assert np.array_equal(rest.system.data.records(), faces.records(~theirs))
@@ -126,7 +118,7 @@ def test_an_older_caches_free_pages_are_cleared(faces, tmp_path):
         rows = [(b"%d" % row, record.tobytes()) for row, record in enumerate(faces.records())]
         database.executemany("INSERT INTO faces VALUES (?, ?)", rows)
         database.executemany("DELETE FROM faces WHERE key = ?", [(b"0",), (b"1",), (b"2",)])
-    assert erase_person(path, WHO).cached == 2
+    assert fv.erase_person(path, WHO).cached == 2
     assert not found_in([tmp_path, cache_folder()], traces_of(WHO, faces.vectors[:5], faces.details["features"][:5]))
     assert (count_cached(), len(fv.Embeddings.load(path))) == (55, 55)
 
@@ -136,14 +128,14 @@ def test_a_damaged_cache_or_copy_could_hold_anyone_and_goes_whole(faces, tmp_pat
     cached(OURS, faces.records()).close()
     for file in (cache_files()[0], recovery_copy(fv.Project((fv.System(faces),)))):
         file.write_bytes(b"rubbish" + file.read_bytes()[7:-100])
-    erase_person(path, WHO)
+    fv.erase_person(path, WHO)
     assert not found_in([cache_folder()], traces_of(WHO, faces.vectors[:5]))
 
 
 def test_a_namesake_in_other_unsaved_work_is_left(faces, tmp_path):
     faces.save(path := tmp_path / "faces.npz")
     copy = recovery_copy(fv.Project((fv.System(fv.Embeddings(featured([60], seed=5).vectors, faces.identities)),)))
-    assert erase_person(path, WHO).recovery_copies == 0
+    assert fv.erase_person(path, WHO).recovery_copies == 0
     assert WHO in people_in(read_copy(copy)[0])
 
 
@@ -161,32 +153,133 @@ def test_a_copy_under_another_name_goes_and_a_gate_on_others_stays(faces):
     assert (len(rest.system.test), rest.systems[1].gate) == (5, systems[1].gate)
 
 
-def test_real_photos_are_erased_from_the_cache_and_never_touched(photos, weights, command):
+def test_real_photos_are_erased_from_the_cache_and_never_touched(photos, weights, faceval):
     Image.new("RGB", (200, 200)).save(photos / "a/wall.jpg")
     faces, before = fv.embed(photos, model=weights), sorted(photos.rglob("*"))
-    assert json.loads(command("erase", photos, "--person", "a", "--yes", "--json").stdout)["cached"] == 3
+    assert json.loads(faceval("erase", photos, "--person", "a", "--yes", "--json")[1])["cached"] == 3
     assert not found_in([cache_folder()], traces_of(WHO, faces.vectors[:3], faces.details["features"][:3]))
     assert (count_cached(), sorted(photos.rglob("*"))) == (9, before)
 
 
-def test_erasing_asks_first_and_names_a_mistake(faces, tmp_path, command, monkeypatch):
+def test_a_persons_scores_go_from_every_column_and_from_a_test_set(tmp_path, faceval):
+    rng, people = np.random.default_rng(0), [WHO, "p1", "p2", "p3"]
+    rows = [(a, b, *rng.normal(a == b, 0.1, 2)) for a in people for b in people for _ in range(2)]
+    rows += [("p1", WHO, "", 0.1), ("p1", "p2", "", 0.1)]
+
+    def table(name, rows):
+        lines = ["subject_a,subject_b,old score,new score", *(",".join(map(str, row)) for row in rows)]
+        (path := tmp_path / name).write_text("\n".join(lines))
+        return fv.open_source(path)
+
+    expected = table("without.csv", [row for row in rows if WHO not in row])
+    test = table("test.csv", [(WHO.upper(), "x", 0.1, 0.1), ("x", "x", 0.9, 0.9)]).system.data
+    (folder := tmp_path / "work").mkdir()
+    fv.save_project(project := table("with.csv", rows).with_system(test=test), path := folder / "door.faceval")
+    recovery_copy(project)
+    assert json.loads(faceval("stored", path, "--json")[1])["people"][WHO] == {"embeddings": 0, "scores": 30}
+    erased = fv.erase_person(path, WHO)
+    assert (erased.scores, erased.test_sets, erased.recovery_copies) == (31, 1, 1)
+    assert not found_in([folder, cache_folder()], traces_of(WHO) + traces_of(WHO.upper()))
+    for left, right in zip(fv.load_project(path).systems, expected.systems, strict=True):
+        for part in ("genuine", "impostor", "labels"):
+            np.testing.assert_array_equal(getattr(left.data, part), getattr(right.data, part))
+        np.testing.assert_equal(vars(left.data.who), vars(right.data.who))
+        assert (
+            fv.evaluate(left.data).provenance.skipped_by_reason == fv.evaluate(right.data).provenance.skipped_by_reason
+        )
+
+
+def test_labels_and_not_folders_say_whose_a_photo_is(faces, tmp_path):
+    """Every photo lies in a folder called p1, and the distances are raw."""
+    paths = [f"p1/{row}.jpg" for row in range(60)]
+    skipped = [Skipped("p1/a.jpg", "no face found", owner="p1"), Skipped("p1/b.jpg", "no face found", owner="p2")]
+    about = {"metric": "l2", "probes": np.arange(60) % 5 > 0, "skipped": skipped}
+    faces = fv.Embeddings(3 * faces.vectors, faces.identities, paths, **about)
+    listed = [(row, row + step) for row in range(55) for step in (1, 5)]
+    lines = [f"{paths[a]},{paths[b]},{faces.identities[a]},{faces.identities[b]}" for a, b in listed]
+    (tmp_path / "pairs.csv").write_text("\n".join(["file_x,file_y,subject_x,subject_y", *lines]))
+    (tmp_path / "groups.csv").write_text("\n".join(["path,site", *(f"{path},north" for path in paths)]))
+    edits = fv.Edit("exclude", "p1/b.jpg"), fv.Edit("keep", "p1/20.jpg"), fv.Edit("exclude", "p1/a.jpg")
+    project = project_of(faces, ModelOptions(), tmp_path / "pairs.csv", tmp_path / "groups.csv", edits=edits)
+    fv.save_project(project, path := tmp_path / "door.faceval")
+    assert fv.erase_person(path, "p1").photos == 6
+    rest, others = fv.load_project(path), faces.identities != "p1"
+    left, kept = rest.system.data, [(a, b) for a, b in listed if others[a] and others[b]]
+    assert np.array_equal(left.vectors, faces.vectors[others]) and np.array_equal(left.probes, faces.probes[others])
+    assert (left.metric, left.skipped, rest.edits) == ("l2", (skipped[1],), edits[:2])
+    assert rest.pairs.owners == dict(zip(left.paths, left.identities, strict=True))
+    assert (list(rest.groups.groups), len(rest.pairs.pairs)) == (left.paths.tolist(), len(kept))
+    assert fv.evaluate(rest).genuine_pairs == sum(faces.identities[a] == faces.identities[b] for a, b in kept)
+
+
+LAYOUTS = {
+    "manifest": lambda who, number: f"{WHO if who == 'b' else 'b'}/{sum(who.encode())}_{number}.png",
+    "gallery": lambda who, number: f"probes/{who}/{number}.png" if number else f"gallery/{who}.png",
+    "nested": lambda who, number: f"{'north' if who in (WHO, 'b') else 'south'}/{who}/{number}.png",
+}
+
+
+@pytest.mark.parametrize("saved", [True, False])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_person_goes_from_each_layout_and_every_models_cache(photos, weights, tmp_path, layout, saved):
+    source = root = tmp_path / "laid out"
+    (photos / "a").rename(photos / WHO)
+    Image.new("RGB", (200, 200)).save(photos / WHO / "wall.png")
+    lines = ["path,identity"]
+    for person in photos.iterdir():
+        for number, photo in enumerate(sorted(person.iterdir())):
+            (to := root / (name := LAYOUTS[layout](person.name, number))).parent.mkdir(parents=True, exist_ok=True)
+            photo.rename(to)
+            lines.append(f"{name},{person.name}")
+    if layout == "manifest":
+        (source := root / "list.csv").write_text("\n".join(lines))
+    else:
+        (root / LAYOUTS[layout](WHO, 1)).with_name("notes.txt").touch()
+    project = fv.open_source(source, model=weights)
+    faces, other = project.system.data, fv.embed(source, model=f"{onnx_model(tmp_path / 'm.onnx')}:sface")
+    (folder := tmp_path / "work").mkdir()
+    fv.save_project(project, path := folder / "door.faceval")
+    erased, theirs = fv.erase_person(path if saved else source, WHO), faces.identities == WHO
+    assert (erased.photos, erased.cached, count_cached()) == (4, 6, 18)
+    traces = traces_of(WHO, faces.vectors[theirs], other.vectors[np.isin(other.paths, faces.paths[theirs])])
+    assert not found_in([cache_folder()], traces)
+    if saved:
+        rest = fv.load_project(path).system
+        assert (rest.data.skipped, Path(rest.origin.path)) == ((), source)
+        assert np.array_equal(rest.data.records(), faces.records(~theirs))
+        assert fv.evaluate(path).people == 3
+        assert found_in([folder], traces) == ["door.faceval"] * (layout == "manifest")  # b's folder bears the name
+
+
+def test_a_name_at_two_levels_of_folders_is_not_guessed(photos, tmp_path):
+    (root := tmp_path / "sites").mkdir()
+    photos.rename(root / "a")
+    with pytest.raises(fv.FaceValError, match="several levels"):
+        fv.erase_person(root, "a")
+    assert fv.erase_person(fv.Input(root, person_level=2), "a").photos == 3
+
+
+def test_erasing_asks_first_and_names_a_mistake(faces, tmp_path, faceval, monkeypatch):
     fv.save_project(fv.Project((fv.System(faces),)), path := tmp_path / "door.faceval")
     cached(OURS, faces.records()).close()
     np.savez(tmp_path / "theirs.npz", embeddings=faces.vectors, identities=faces.identities)
+    (tmp_path / "scores.csv").write_text(f"subject_a,subject_b,score\n{WHO},p1,0.5\n")
     for words, message in (
+        ([tmp_path / "scores.csv", "--person", WHO, "--yes"], "never changes"),
         (["--everything"], "Add --yes"),
         ([path, "--person", WHO], "Add --yes"),
         ([path, "--everything", "--yes"], "Give either"),
         ([path, "--person", "Zelda Quartz", "--yes"], f"Did you mean '{WHO}'"),
         ([tmp_path / "theirs.npz", "--person", WHO, "--yes"], "not written by FaceVal"),
     ):
-        with pytest.raises(fv.FaceValError, match=message):
-            command("erase", *words)
-    monkeypatch.setattr("typer.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
-    assert command("erase", "--everything", typed="n\n").exit_code == 1
-    assert "Embeddings of 60 photos" in (shown := command("stored", path).stdout) and f"{WHO}: 5" in shown
-    assert command("erase", path, "--person", WHO, typed="y\n").exit_code == 0
-    assert WHO not in json.loads(command("stored", path, "--json").stdout)["people"]
+        code, _, error = faceval("erase", *words)
+        assert code == 2 and message in " ".join(error.split())
+    monkeypatch.setattr(sys, "stdin", typed := io.StringIO("n\ny\n"))
+    typed.isatty = lambda: True
+    assert faceval("erase", "--everything")[0] == 1
+    assert "Embeddings of 60 photos" in (shown := faceval("stored", path)[1]) and f"{WHO}: 5 embeddings" in shown
+    assert faceval("erase", path, "--person", WHO)[0] == 0
+    assert WHO not in json.loads(faceval("stored", path, "--json")[1])["people"]
 
 
 def test_erasing_everything_takes_only_what_faceval_wrote(faces, tmp_path, monkeypatch):
@@ -201,9 +294,9 @@ def test_erasing_everything_takes_only_what_faceval_wrote(faces, tmp_path, monke
     recovery_copy(fv.Project((fv.System(faces),)))
     for name in ("window.ini", "recovery/.faceval-a1b2c3d4.part", "weights/20180402-114759-vggface2.pt"):
         (home / name).write_text("FaceVal's")
-    assert [len(kind.files) for kind in erase_everything()] == [1, 3, 1, 1]
+    assert [len(kind.files) for kind in fv.erase_everything()] == [1, 3, 1, 1]
     assert (sorted(home.rglob("*")), stat.S_IMODE(home.stat().st_mode)) == (mine, 0o755)
-    assert not any(kind.files for kind in stored())
+    assert not any(kind.files for kind in fv.stored())
 
 
 def test_only_the_owner_can_read_what_is_kept(faces):
@@ -235,21 +328,9 @@ def test_a_logged_error_holds_none_of_its_text(caplog, tmp_path):
 def test_no_connection_is_opened_but_a_download_that_was_asked_for(
     photos, weights, tmp_path, faceval, monkeypatch, network
 ):
-    policy, project, pair = tmp_path / "policy.json", tmp_path / "door.faceval", sorted(photos.glob("a/*"))[:2]
-    outputs = "--save", project, "--export", policy, "--acknowledge", "--report", tmp_path / "report.pdf"
-    (tmp_path / "log.csv").write_text("score\n" + "0.5\n" * 30)
     monkeypatch.setenv("FACEVAL_MODEL", str(weights))
-    for words in (
-        ("embed", photos, "-o", tmp_path / "faces.npz"),
-        ("evaluate", photos, *outputs),
-        ("health", project),
-        ("compare", project, tmp_path / "faces.npz"),
-        ("verify", policy, *pair),
-        ("monitor", policy, tmp_path / "log.csv"),
-    ):
-        assert faceval(*words)[0] in (0, 1), words
-    erase_person(project, "a")
-    erase_everything()
+    use_commands(faceval, photos, tmp_path)
+    fv.erase_everything()
     assert network == []
 
     with socket.create_server(("127.0.0.1", 0)) as server:  # the test's own, and even that is never reached

@@ -13,7 +13,8 @@ from faceval_gui.cli.terminal import say, say_json, say_list, say_rows
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.words import counted, printable
 from faceval_gui.workflows import storage
-from faceval_gui.workflows.erase import UNTOUCHED, plan_erasure
+from faceval_gui.workflows.erase import UNTOUCHED, plan_erasure, whom
+from faceval_gui.workflows.removal import amount
 
 
 def stored(
@@ -27,14 +28,14 @@ def stored(
         return
     say_rows(_rows(kinds))
     if people is not None:
-        lines = [f"{name}: {counted(count, 'embedding')}" for name, count in people.items()]
+        lines = [f"{name}: {amount(own['embeddings'], own['scores'], 'embedding')}" for name, own in people.items()]
         say_list(f"{source} names {counted(len(people), 'person', 'people')}:", lines)
         if not people:
             say(f"\n{source} names nobody.")
 
 
 def erase(
-    source: Annotated[Path | None, Argument(help="A project, an .npz from FaceVal, or a folder of photos.")] = None,
+    source: Annotated[Path | None, Argument(help="A project, an .npz from FaceVal, or photos.")] = None,
     person: Annotated[str | None, Option(metavar="NAME", help="Erase them from SOURCE and the cache.")] = None,
     everything: Annotated[bool, Option("--everything", help="Erase all that `faceval stored` lists.")] = False,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
@@ -51,10 +52,10 @@ def erase(
     elif source and person is not None and not everything:
         plan = plan_erasure(source, person)
         if not yes:
-            who = f"{', merged with '.join([person, *sorted(plan.names - {person})])}"
+            who = whom(person, plan.names, len(plan.photos), plan.removal.scores if plan.removal else 0)
             where = f"{source}, the cache" if plan.removal else "the cache"
             _ask(
-                f"This erases {who} ({counted(len(plan.photos), 'photo')}) from {where} and recovery copies.\n"
+                f"This erases {who} from {where} and recovery copies.\n"
                 "Close any window that has them open first, or it will save them again."
             )
         erased = plan.carry_out()

@@ -15,8 +15,8 @@ from faceval_gui.gui.state.session import Session
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.project import Project
 from faceval_gui.workflows import storage
-from faceval_gui.workflows.erase import UNTOUCHED, Erased, erase_traces, removal_of
-from faceval_gui.workflows.removal import Removal, faces_in, is_comparable, people_in
+from faceval_gui.workflows.erase import UNTOUCHED, Erased, erase_traces, removal_of, whom
+from faceval_gui.workflows.removal import Removal, held, is_comparable, named_scores, people_in
 
 
 class Erasing(QObject):
@@ -31,7 +31,9 @@ class Erasing(QObject):
 
     @property
     def has_people(self) -> bool:
-        return self._session.complete and not self._opener.worker.busy and bool(faces_in(self._session.project))
+        if not self._session.complete or self._opener.worker.busy:
+            return False
+        return bool(held(self._session.project, Embeddings) or named_scores(self._session.project))
 
     def choose_person(self) -> None:
         people = people_in(self._session.project)
@@ -41,7 +43,7 @@ class Erasing(QObject):
     def person(self, person: str) -> None:
         def plan() -> None:
             project = self._session.project
-            self._opener.worker.start(lambda _: removal_of(project, person), lambda found: self._ask(person, found))
+            self._opener.worker.start(lambda _: _removal(project, person), lambda found: self._ask(person, found))
 
         self._session.when_settled(plan)
 
@@ -61,11 +63,7 @@ class Erasing(QObject):
         return f"Erased {counted(sum(len(kind.files) for kind in storage.erase_everything()), 'file')}."
 
     def _ask(self, person: str, removal: Removal) -> None:
-        path, faces = self._document.path, removal.project.system.data
-        if isinstance(faces, Embeddings) and not is_comparable(faces):
-            words = f"Without {person} there would be no pairs to show. Use: faceval erase SOURCE --person NAME"
-            self._session.failed.emit(FaceValError(words))
-            return
+        path = self._document.path
         if prompts.confirmed(self._parent, "Erase this person?", printable(_reason(person, removal, path)), "Erase"):
             erased: list[Erased] = []
 
@@ -77,11 +75,15 @@ class Erasing(QObject):
             self._opener.restore(work, lambda: self._document.supersede(lambda: self.done.emit(str(erased[0]))))
 
 
+def _removal(project: Project, person: str) -> Removal:
+    if not is_comparable((removal := removal_of(project, person)).project):
+        raise FaceValError(f"Without {person} there would be no pairs to show. Use: faceval erase SOURCE --person NAME")
+    return removal
+
+
 def _reason(person: str, removal: Removal, path: Path | None) -> str:
-    who = ", merged with ".join([person, *sorted(removal.names - {person})])
-    words = (
-        f"This erases {who} ({counted(len(removal.photos), 'photo')}) from the project, the cache and recovery copies"
-    )
+    who = whom(person, removal.names, len(removal.photos), removal.scores)
+    words = f"This erases {who} from the project, the cache and recovery copies"
     words += f", and then saves {path.name}." if path else "."
     words += " The gate was fitted on them, and goes too." * bool(removal.gates)
     return f"{words} It cannot be undone.\n\n{UNTOUCHED}"

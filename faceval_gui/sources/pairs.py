@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -65,11 +65,16 @@ class PairList:
         """The pairs whose photos are both among `paths`, without folds."""
         known = _by_photo(paths)
         kept = [index for index, (first, second) in enumerate(self.pairs) if first in known and second in known]
+        return replace(self.only(kept), folds=None)
+
+    def only(self, kept: list[int]) -> "PairList":
+        """The folds that are left are numbered afresh."""
         pairs, lines = [self.pairs[index] for index in kept], [self.lines[index] for index in kept]
         labels = self.labels and [self.labels[index] for index in kept]
         paths = {path for pair in pairs for path, _ in pair}
         owners = self.owners and {path: person for path, person in self.owners.items() if path in paths}
-        return PairList(self.path, pairs, lines, None, labels, owners)
+        folds = None if self.folds is None else np.unique(self.folds[kept], return_inverse=True)[1]
+        return PairList(self.path, pairs, lines, folds if folds is not None and folds.any() else None, labels, owners)
 
     def find(self, paths: Iterable[str], where: str) -> list[tuple[str, str]]:
         """Each pair's two photos among `paths`, which look like `Person/Person_0001.jpg`."""

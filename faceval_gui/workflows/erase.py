@@ -1,6 +1,6 @@
 """Erases one person from a project, and from all that FaceVal keeps beside it. Photos are only ever read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,11 +10,12 @@ import numpy as np
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import sweep
-from faceval_gui.core.progress import Progress
 from faceval_gui.core.words import counted
-from faceval_gui.sources import archives
+from faceval_gui.sources import archives, manifests
 from faceval_gui.sources.embeddings import Embeddings
-from faceval_gui.sources.folders import identity, list_photos, read_photo
+from faceval_gui.sources.folders import PhotoFolder, read_photo
+from faceval_gui.sources.inputs import Input
+from faceval_gui.sources.pairs import of_pair_table
 from faceval_gui.sources.project import Project, System
 from faceval_gui.sources.projectfile import is_project, load_project, save_project
 from faceval_gui.sources.recovery import (
@@ -25,14 +26,15 @@ from faceval_gui.sources.recovery import (
     write_choices,
     write_data,
 )
+from faceval_gui.sources.score_files import open_table
 from faceval_gui.vision.cache import forget
-from faceval_gui.workflows.load import existing
-from faceval_gui.workflows.removal import Removal, faces_in, marks, people_in, pictures, without
+from faceval_gui.workflows.load import existing, kind_of, photos_in
+from faceval_gui.workflows.removal import Removal, amount, held, marks, people_in, pictures, without
 
 ALIKE = 0.7  # a cached face this similar goes too: it may be an older photo of them, and is cheap to read again
 UNTOUCHED = (
     "Their photos, and files that were exported or copied, are not touched. "
-    "Delete their photos too, or reading the folder again brings them back."
+    "Delete their photos and their rows in your own tables too, or reading those again brings them back."
 )
 
 
@@ -45,10 +47,11 @@ class Erased:
     recovery_copies: int
     gates: int = 0
     test_sets: int = 0
+    scores: int = 0
 
     def __str__(self) -> str:
         copies = counted(self.recovery_copies, "recovery copy", "recovery copies")
-        words = f"Erased the data of {counted(self.photos, 'photo')}, and {counted(self.cached, 'cached face')}."
+        words = f"Erased the data of {amount(self.photos, self.scores)}, and {counted(self.cached, 'cached face')}."
         words += f" They are also gone from {copies}." * bool(self.recovery_copies)
         words += f" Removed {counted(self.gates, 'gate')} fitted on them; fit again." * bool(self.gates)
         return words + f" Removed {counted(self.test_sets, 'test set')} with no pairs left." * bool(self.test_sets)
@@ -61,7 +64,7 @@ class Erasure:
     source: Path
     names: frozenset[str]
     photos: frozenset[str]
-    removal: Removal | None = None  # a folder of photos has only the cache to erase from
+    removal: Removal | None = None  # photos have only the cache to erase from
 
     def carry_out(self) -> Erased:
         """The file comes last. Only it says which faces are theirs, so an erasure that is cut short can be repeated."""
@@ -72,24 +75,26 @@ class Erasure:
         if is_project(self.source):
             save_project(rest, self.source)
         else:
-            faces_in(rest)[0].save(self.source)
+            held(rest, Embeddings)[0].save(self.source)
         return erased
 
 
-def erase_person(source: str | Path, person: str) -> Erased:
+def erase_person(source: str | Path | Input, person: str) -> Erased:
     """For good, from a project or an `.npz` of FaceVal's own, from the cache, and from recovery copies.
 
-    Given a folder of photos, it erases what was cached of that person's.
+    Given a folder of photos, or a table that lists photos, it erases what was cached of that person's.
     """
     return plan_erasure(source, person).carry_out()
 
 
-def plan_erasure(source: str | Path, person: str) -> Erasure:
-    if (path := existing(source)).is_dir():
-        paths = list_photos(path, Progress.current()).paths
-        if not (photos := frozenset(photo for photo in paths if identity(photo) == person)):
-            raise _nobody(person, str(path), set(map(identity, paths)))
-        return Erasure(path, frozenset([person]), photos)
+def plan_erasure(source: str | Path | Input, person: str) -> Erasure:
+    path = existing((given := source if isinstance(source, Input) else Input(source)).path)
+    if path.is_dir() or not (is_project(path) or path.suffix.lower() == ".npz"):
+        folder = _listed(given)
+        if not (photos := _photos_of(person, folder)):
+            people = {name for photo in folder.paths for name in photo.split("/")[:-1]}
+            raise _nobody(person, str(path), set(folder.people.values()) if folder.people else people)
+        return Erasure(folder.root, frozenset([person]), photos)
     if path.suffix.lower() == ".npz":
         with archives.opened(path, "an .npz file") as file:
             if "faceval" not in file:
@@ -112,15 +117,59 @@ def removal_of(project: Project, person: str) -> Removal:
 
 def erase_traces(removal: Removal) -> Erased:
     """From the cache and the recovery copies. The caller then saves `removal.project`."""
-    found = {each for faces in removal.faces for each in pictures(faces)} - {b""}
-    for root in {system.photos for system in removal.project.systems if system.photos}:
-        photos = set(removal.photos)
-        with suppress(FaceValError):  # the photos may be gone
-            photos |= {path for path in list_photos(root, Progress.current()).paths if identity(path) in removal.names}
-        found |= _hashes(root / photo for photo in photos)
-    faces, systems = list(removal.faces), {system.name for system in removal.project.systems}
-    cached, copies = _from_cache(faces, found), _from_copies(removal.names, faces, found, systems)
-    return Erased(len(removal.photos), cached, copies, removal.gates, removal.test_sets)
+    faces, rest = list(removal.faces), removal.project
+    found, others = ({each for part in parts for each in pictures(part)} for parts in (faces, held(rest, Embeddings)))
+    for system in rest.systems:
+        if system.photos:
+            found |= _hashes({system.photos / photo for photo in removal.photos} | _photos_now(system, removal.names))
+    found -= others | {b""}
+    cached = _from_cache(faces, found, others)
+    copies = _from_copies(removal.names, faces, found, {system.name for system in rest.systems})
+    return Erased(len(removal.photos), cached, copies, removal.gates, removal.test_sets, removal.scores)
+
+
+def whom(person: str, names: frozenset[str], photos: int, scores: int) -> str:
+    return f"{', merged with '.join([person, *sorted(names - {person})])} ({amount(photos, scores)})"
+
+
+def _listed(given: Input) -> PhotoFolder:
+    if (path := existing(given.path)).is_dir():
+        return photos_in(given)
+    kind = "embeddings" if path.suffix.lower() == ".npy" else kind_of(table := open_table(path, given.sheet), given)
+    if kind == "photos":
+        return manifests.of_manifest(table, given)
+    if kind == "pairs":
+        return manifests.listed(path.absolute().parent, of_pair_table(table, given).people(), path)
+    raise FaceValError(
+        f"FaceVal never changes {path}, and caches no {kind} from it. Take the person's rows out of it yourself, "
+        "and erase them from any project that was saved from it."
+    )
+
+
+def _photos_of(person: str, folder: PhotoFolder) -> frozenset[str]:
+    """In nested folders, the name must show which level holds the people."""
+    if not folder.is_nested:
+        return frozenset(path for path in folder.paths if folder.person(path) == person)
+    found: dict[int, set[str]] = {}
+    for path in folder.paths:
+        folders = path.split("/")[:-1]
+        for level in [folder.level] if folder.level else range(1, len(folders) + 1):
+            if f"/{'/'.join(folders[:level])}".endswith(f"/{person}"):
+                found.setdefault(level, set()).add(path)
+    if len(found) > 1:
+        raise FaceValError(
+            f"{folder.root} has folders called '{person}' at several levels. Erase them from a project of these photos."
+        )
+    return frozenset().union(*found.values())
+
+
+def _photos_now(system: System, names: frozenset[str]) -> set[Path]:
+    """Some may have been added, and cached, since the system was read."""
+    with suppress(FaceValError):  # the photos may be gone
+        if system.origin:
+            folder = _listed(system.origin)
+            return {folder.root / photo for name in names for photo in _photos_of(name, folder)}
+    return set()
 
 
 def _nobody(person: str, where: str, people: Iterable[str]) -> FaceValError:
@@ -138,15 +187,17 @@ def _hashes(photos: Iterable[Path]) -> set[bytes]:
     return {picture_hash(view.pixels).tobytes() for view in views if isinstance(view, View)}
 
 
-def _from_cache(faces: list[Embeddings], hashes: set[bytes]) -> int:
-    """An embedding finds a photo's record for one model, and that record's picture finds it for every other."""
+def _from_cache(faces: list[Embeddings], hashes: set[bytes], others: Set[bytes] = frozenset()) -> int:
+    """An embedding finds a photo's record for one model, and that record's picture finds it for every other.
+
+    The pictures of `others` stay, however alike the faces.
+    """
     known = [each.vectors / np.linalg.norm(each.vectors, axis=1, keepdims=True) for each in faces if len(each)]
 
     def is_theirs(face: np.void) -> bool:
-        vector = face["embedding"]
-        return face["picture"].tobytes() in hashes or any(
-            (each @ vector).max() >= ALIKE for each in known if each.shape[1] == len(vector)
-        )
+        vector, picture = face["embedding"], face["picture"].tobytes()
+        alike = ((each @ vector).max() >= ALIKE for each in known if each.shape[1] == len(vector))
+        return picture in hashes or (picture not in others and any(alike))
 
     def choose(cached: Callable[[], Iterator[np.void]]) -> Callable[[np.void], bool]:
         hashes.update([face["picture"].tobytes() for face in cached() if face["picture"].any() and is_theirs(face)])
@@ -166,7 +217,7 @@ def _from_copies(names: frozenset[str], faces: list[Embeddings], hashes: set[byt
             delete_copy(path)
             continue
         project = before
-        if known & marks(faces_in(before)) or systems & {system.name for system in before.systems}:
+        if known & marks(held(before, Embeddings)) or systems & {system.name for system in before.systems}:
             for name in names:
                 project = without(project, name, known).project
         if project is not before:

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from faceval_gui.core.edits import ACTIONS, Edit
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.words import counted
 from faceval_gui.sources.embeddings import Embeddings
-from faceval_gui.sources.folders import identity
 from faceval_gui.sources.groups import GroupTable, plain
 from faceval_gui.sources.pairs import PairList
 from faceval_gui.sources.project import Data, Project, System
+from faceval_gui.sources.scores import Scores, Who
+from faceval_gui.workflows.evaluate import evaluated
 from faceval_gui.workflows.roster import edited
+
+Kind = TypeVar("Kind", Embeddings, Scores)
 
 BLANK = "***"
 
@@ -27,6 +31,7 @@ class Removal:
     project: Project
     names: frozenset[str]  # the person's own, and any that it was merged with
     faces: tuple[Embeddings, ...]
+    scores: int
     found: bool
     gates: int
     test_sets: int  # left with nothing to compare, and so dropped
@@ -37,30 +42,31 @@ class Removal:
 
 
 def without(project: Project, person: str, known: Set[bytes] = frozenset()) -> Removal:
-    """A photo is the person's if it is filed under their name, was relabelled as them, or is a copy of such a one.
+    """A photo is the person's if it is labelled or was relabelled as them, or is a copy of such a one.
 
-    `known` has the `marks` of further photos of theirs.
+    A score is theirs if they are on either side of it. `known` has the `marks` of further photos of theirs.
     """
-    scout = _Cutter(project.edits, _aliases(project.edits, person), known)
+    scout = _Cutter(project, _aliases(project.edits, person), known)
     for system in project.systems:
         scout.system(system)
-    cutter = _Cutter(project.edits, scout.names, known | marks(scout.gone))
-    systems = tuple(cutter.system(system) for system in project.systems)
-    paths = [path for each in systems if isinstance(each.data, Embeddings) for path in _photos(each.data)]
+    cutter = _Cutter(project, scout.names, known | marks(scout.gone))
+    systems = tuple(_with_usable_test(cutter.system(old), old, project.keep_duplicates) for old in project.systems)
     rest = replace(
         project,
         systems=systems,
         edits=tuple(cutter.edits()),
-        pairs=project.pairs and cutter.pairs(project.pairs, paths),
+        pairs=project.pairs and cutter.pairs(project.pairs),
         groups=project.groups and cutter.groups(project.groups),
     )
-    found = bool(cutter.gone) or (rest.edits, rest.pairs, rest.groups) != (project.edits, project.pairs, project.groups)
+    found = bool(cutter.gone or cutter.scores)
+    found |= (rest.edits, rest.pairs, rest.groups) != (project.edits, project.pairs, project.groups)
     report = replace(project.report, title=cutter.text(project.report.title), notes=cutter.text(project.report.notes))
     changes = list(zip(project.systems, systems, strict=True))
     return Removal(
         replace(rest, report=report) if found else project,
         cutter.names,
         tuple(cutter.gone),
+        cutter.scores,
         found,
         sum(old.gate is not new.gate for old, new in changes),
         sum(old.test is not None and new.test is None for old, new in changes),
@@ -68,19 +74,34 @@ def without(project: Project, person: str, known: Set[bytes] = frozenset()) -> R
 
 
 def people_in(project: Project) -> list[str]:
-    """Every name that a project holds, whether or not it counts in the figures."""
-    names = {edit.to for edit in project.edits if edit.to}
-    for faces in faces_in(project):
-        names |= {*faces.identities.tolist(), *(_whose(file) for file in faces.skipped if file.failure)}
-    return sorted(names)
+    """Every name in a project's data and edits, whether or not it counts in the figures."""
+    names = {edit.to for edit in project.edits if edit.to} | set(_owners(project).values())
+    for faces in held(project, Embeddings):
+        names |= {*faces.identities.tolist(), *(file.person for file in faces.skipped if file.failure)}
+    return sorted(names.union(*(who.names.tolist() for who in named_scores(project))))
 
 
-def faces_in(project: Project) -> list[Embeddings]:
-    return [data for each in project.systems for data in (each.data, each.test) if isinstance(data, Embeddings)]
+def held(project: Project, kind: type[Kind]) -> list[Kind]:
+    """By its systems and their test sets."""
+    return [data for each in project.systems for data in (each.data, each.test) if isinstance(data, kind)]
 
 
-def is_comparable(faces: Embeddings) -> bool:
-    return 1 < len(np.unique(faces.identities)) < len(faces)
+def named_scores(project: Project) -> list[Who]:
+    return [scores.who for scores in held(project, Scores) if scores.who]
+
+
+def amount(photos: int, scores: int, photo: str = "photo") -> str:
+    return " and ".join(
+        [counted(photos, photo)] * bool(photos or not scores) + [counted(scores, "score")] * bool(scores)
+    )
+
+
+def is_comparable(project: Project) -> bool:
+    try:
+        evaluated(project)
+    except FaceValError:
+        return False
+    return True
 
 
 def pictures(faces: Embeddings) -> list[bytes]:
@@ -94,25 +115,20 @@ def marks(parts: Iterable[Embeddings]) -> set[bytes]:
     return {mark for faces in parts for mark in (*pictures(faces), *(row.tobytes() for row in faces.vectors))} - {b""}
 
 
-def _only(faces: Embeddings, rows: NDArray[np.bool_], skipped: list[Skipped]) -> Embeddings:
-    details = {name: values[rows] for name, values in faces.details.items()}
-    about: dict[str, Any] = {"pipeline": faces.pipeline, "skipped": skipped, "details": details, "name": faces.name}
-    paths = None if faces.paths is None else faces.paths[rows]
-    return Embeddings(faces.vectors[rows], faces.identities[rows], paths, **about)
+def _with_usable_test(system: System, before: System, keep_duplicates: bool) -> System:
+    if system.test is None or system.test is before.test:
+        return system
+    usable = is_comparable(Project((System(system.test),), keep_duplicates=keep_duplicates))
+    return system if usable else replace(system, test=None)
 
 
-def _only_pairs(pairs: PairList, kept: list[int]) -> PairList:
-    folds = None if pairs.folds is None else np.unique(pairs.folds[kept], return_inverse=True)[1]
-    listed, lines = [pairs.pairs[at] for at in kept], [pairs.lines[at] for at in kept]
-    return PairList(pairs.path, listed, lines, folds if folds is not None and folds.any() else None)
-
-
-def _whose(file: Skipped) -> str:
-    return identity(file.path)
+def _owners(project: Project) -> dict[str, str]:
+    return (project.pairs and project.pairs.owners) or {}
 
 
 def _photos(faces: Embeddings) -> list[str]:
-    return [*(faces.names if faces.paths is None else faces.paths).tolist(), *(file.path for file in faces.skipped)]
+    failed = (file.path for file in faces.skipped if file.failure)
+    return [*(faces.names if faces.paths is None else faces.paths).tolist(), *failed]
 
 
 def _aliases(edits: tuple[Edit, ...], person: str) -> frozenset[str]:
@@ -122,21 +138,27 @@ def _aliases(edits: tuple[Edit, ...], person: str) -> frozenset[str]:
     return frozenset(names)
 
 
+def _bears(path: str, names: Set[str]) -> bool:
+    """For a file that no label gives to anybody: Ann/notes.txt, or Ann_1.jpg."""
+    stem = re.sub(r"[\W_]*\d*\.\w+$", "", path.rpartition("/")[2])
+    return stem in names or any(f"/{name}/" in f"/{path}" for name in names)
+
+
 class _Cutter:
     """Give it the systems first: what it takes from them decides what goes from the rest."""
 
-    def __init__(self, edits: tuple[Edit, ...], names: frozenset[str], known: Set[bytes]) -> None:
-        self._edits, self.names, self._known = edits, names, known
+    def __init__(self, project: Project, names: frozenset[str], known: Set[bytes]) -> None:
+        self._edits, self.names, self._known = project.edits, names, known
         self.gone: list[Embeddings] = []
+        self.scores = 0
         self._lost: set[str] = set()
+        self._left: set[str] = set()
         self._renamed: dict[str, dict[str, None]] = {}  # a photo with no path goes by its row, which moves up
-        last = {edit.subject: edit.to for edit in edits if edit.action == "relabel"}
-        self._relabelled = {photo for photo, to in last.items() if to in names}
+        last = _owners(project) | {edit.subject: edit.to for edit in project.edits if edit.action == "relabel"}
+        self._given = {photo for photo, to in last.items() if to in names}  # by the pair table, or by an edit
 
     def system(self, system: System) -> System:
         data, test = self._data(system.data, True), None if system.test is None else self._data(system.test, False)
-        if isinstance(test, Embeddings) and test is not system.test and not is_comparable(test):
-            test = None
         # A gate is a summary of the faces that it was fitted on. It stays only if those are known to be others'.
         gate = system.gate
         if gate and not (isinstance(data, Embeddings) and gate.fitted_on == data.fingerprint):
@@ -154,25 +176,22 @@ class _Cutter:
             elif not (is_photo and self._is_theirs(edit.subject)):
                 yield edit
 
-    def pairs(self, pairs: PairList, paths: list[str]) -> PairList | None:
-        known = set(pairs.within(paths).lines)
-        gone = set(pairs.within([*paths, *self._lost]).lines) - known
+    def pairs(self, pairs: PairList) -> PairList | None:
+        gone = set(pairs.within(self._left | self._lost).lines) - set(pairs.within(self._left).lines)
+        is_theirs = self._is_theirs if pairs.by_path else self.names.__contains__
         kept = [
             at
             for at, (line, pair) in enumerate(zip(pairs.lines, pairs.pairs, strict=True))
-            if line not in gone and self.names.isdisjoint(person for person, _ in pair)
+            if line not in gone and not any(is_theirs(name) for name, _ in pair)
         ]
-        if len(kept) in (0, len(pairs.pairs)):
-            return pairs if kept else None
-        return _only_pairs(pairs, kept)
+        return pairs if len(kept) == len(pairs.pairs) else pairs.only(kept) if kept else None
 
     def groups(self, table: GroupTable) -> GroupTable | None:
-        theirs = {plain(name) for name in (*self.names, *(self._lost if table.by_photo else ()))}
-        kept = {
-            key: group
-            for key, group in table.groups.items()
-            if key not in theirs and not (table.by_photo and identity(key) in theirs)
-        }
+        theirs = set(map(plain, self.names))
+        if table.by_photo:
+            theirs = {key for key in table.groups if _bears(key, theirs)} | set(map(plain, self._lost | self._given))
+            theirs -= set(map(plain, self._left))
+        kept = {key: group for key, group in table.groups.items() if key not in theirs}
         return table if len(kept) == len(table.groups) else replace(table, groups=kept) if kept else None
 
     def text(self, words: str) -> str:
@@ -183,29 +202,46 @@ class _Cutter:
         return words
 
     def _is_theirs(self, photo: str) -> bool:
-        return identity(photo) in self.names or photo in self._relabelled or photo in self._lost
+        """Only for a photo that the data does not have does the path decide."""
+        return photo not in self._left and (photo in self._lost or photo in self._given or _bears(photo, self.names))
 
-    def _names_them(self, file: Skipped) -> bool:
-        """A file outside every subfolder is nobody's, but may be called Ann_1.jpg."""
-        loose = "/" not in file.path and re.sub(r"[\W_]*\d*\.\w+$", "", file.path) in self.names
-        return loose or _whose(file) in self.names or file.path in self._relabelled
+    def _skipped_of_theirs(self, file: Skipped, given: Set[str]) -> bool:
+        return file.path in given or (file.person in self.names if file.failure else _bears(file.path, self.names))
 
-    def _data(self, faces: Data, is_edited: bool) -> Data:
-        if not isinstance(faces, Embeddings):
-            return faces
+    def _data(self, data: Data, is_edited: bool) -> Data:
+        if isinstance(data, Embeddings):
+            return self._faces(data, is_edited)
+        return self._scores(data) if isinstance(data, Scores) else data
+
+    def _faces(self, faces: Embeddings, is_edited: bool) -> Embeddings:
+        """A test set's paths start from another folder, so edits and the pair table say nothing of them."""
         labels = [edit for edit in self._edits if is_edited and edit.action in ("relabel", "merge", "keep")]
-        theirs = np.isin(faces.identities, list(self.names)) | np.isin(edited(faces, labels).identities, [*self.names])
-        if faces.paths is not None:
-            theirs |= np.array(["/" in path and identity(path) in self.names for path in faces.paths.tolist()], bool)
+        given = self._given if is_edited else set()
+        theirs = np.isin(faces.identities, [*self.names]) | np.isin(edited(faces, labels).identities, [*self.names])
+        theirs |= np.isin(faces.names, [*given])
         both = zip(pictures(faces), faces.vectors, strict=True)
         theirs |= np.array([one in self._known or other.tobytes() in self._known for one, other in both], bool)
-        skipped = [file for file in faces.skipped if self._names_them(file)]
-        rest = faces
-        if theirs.any() or skipped:
-            rest = _only(faces, ~theirs, [file for file in faces.skipped if not self._names_them(file)])
-            self.gone.append(_only(faces, theirs, skipped))
+        skipped = dict.fromkeys(file for file in faces.skipped if self._skipped_of_theirs(file, given))
+        rest, gone = faces, faces.only(theirs, skipped=list(skipped))
+        if len(gone) or skipped:
+            rest = faces.only(~theirs, skipped=[file for file in faces.skipped if file not in skipped])
+            self.gone.append(gone)
         if is_edited:
-            self._lost |= {*faces.names[theirs].tolist(), *(file.path for file in skipped)}
+            self._lost |= {*faces.names[theirs].tolist(), *(_photos(gone) if faces.paths is not None else ())}
+            self._left.update(_photos(rest))
             for old, new in zip(faces.names[~theirs].tolist(), rest.names.tolist(), strict=True):
                 self._renamed.setdefault(old, {})[new] = None
+        return rest
+
+    def _scores(self, scores: Scores) -> Scores:
+        """In a table, letter case does not make another person."""
+        names = set(map(plain, self.names))
+        if not (who := scores.who) or not (theirs := np.array([plain(each) in names for each in who.names])).any():
+            return scores
+        rest = scores.only(~theirs[who.genuine].any(0), ~theirs[who.impostor].any(0))
+        self.scores += len(scores.genuine) + len(scores.impostor) - len(rest.genuine) - len(rest.impostor)
+        # Which of the lines with no score were theirs is not known, so only the number of the others' is kept.
+        count = int(np.isnan(rest.genuine).sum() + np.isnan(rest.impostor).sum())
+        failed = [replace(file, path=counted(count, "line"), count=count) for file in scores.skipped if file.failure]
+        rest.skipped = (*(file for file in scores.skipped if not file.failure), *failed[: bool(count)])
         return rest

@@ -6,15 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from faceval_gui.core.errors import explained
 from faceval_gui.core.files import PARTS, cache_folder, config_folder
 from faceval_gui.core.words import counted
+from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.recovery import recovery_files, recovery_folder
 from faceval_gui.vision.cache import cache_files, count_cached
 from faceval_gui.vision.weights import MODELS
 from faceval_gui.workflows.erase import stored_project
 from faceval_gui.workflows.load import existing
-from faceval_gui.workflows.removal import faces_in, people_in
+from faceval_gui.workflows.removal import held, named_scores, people_in
 
 KEPT = "Your photos, and the projects, exports and presets that you saved, are not touched."
 
@@ -55,11 +58,14 @@ def stored() -> list[Stored]:
         ]
 
 
-def people_stored(source: str | Path) -> dict[str, int]:
-    """Each name in a project or an `.npz`, with how many embeddings are filed under it."""
-    project = stored_project(existing(source))
-    counts = Counter(name for faces in faces_in(project) for name in faces.identities.tolist())
-    return {name: counts[name] for name in people_in(project)}
+def people_stored(source: str | Path) -> dict[str, dict[str, int]]:
+    """Each name in a project or an `.npz`, with how many `embeddings` and imported `scores` are filed under it."""
+    project, scores = stored_project(existing(source)), Counter[str]()
+    embeddings = Counter(name for faces in held(project, Embeddings) for name in faces.identities.tolist())
+    for who in named_scores(project):
+        counts = np.bincount(np.append(who.genuine[0], who.impostor), minlength=len(who.names))
+        scores.update(dict(zip(who.names.tolist(), counts.tolist(), strict=True)))
+    return {name: {"embeddings": embeddings[name], "scores": scores[name]} for name in people_in(project)}
 
 
 def erase_everything() -> list[Stored]:

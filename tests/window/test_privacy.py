@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel, QPushButton
 import faceval_gui as fv
 from faceval_gui.core.files import cache_folder, config_folder
 from faceval_gui.gui.views.privacy import PrivacyDialog
+from faceval_gui.gui.workbench import VIEWS
 from faceval_gui.sources.recovery import read_copy, recovery_files
-from faceval_gui.workflows.storage import stored
 from tests.support.traces import found_in, offline, traces_of
 from tests.support.window import cells
 
@@ -51,6 +51,16 @@ def test_a_person_is_erased_from_the_window_and_the_disk(launch, photos, tmp_pat
     assert (fv.evaluate(kept).provenance.photos, ui.window.isWindowModified()) == (8, not saved)
 
 
+def test_a_person_is_erased_from_imported_scores(launch, tmp_path, answer):
+    people, rng = [WHO, "p1", "p2"], np.random.default_rng(0)
+    lines = [f"{a},{b},{rng.normal(a == b, 0.1)}" for a in people for b in people]
+    (tmp_path / "scores.csv").write_text("\n".join(["subject_a,subject_b,score", *lines]))
+    ui, asked = launch(tmp_path / "scores.csv"), answer(choice=WHO, confirmed=True)
+    ui.menu("Erase a person")
+    assert f"{WHO} (5 scores)" in asked[-1][1]
+    assert (ui.session.evaluation.people, ui.session.evaluation.genuine_pairs, ui.failures) == (2, 2, [])
+
+
 def test_the_last_stranger_is_not_erased_by_halves(launch, tmp_path, answer):
     fv.Embeddings(np.eye(4) + 1, list("aabb")).save(tmp_path / "two.npz")
     ui, asked = launch(tmp_path / "two.npz"), answer(choice="a", confirmed=True)
@@ -80,7 +90,7 @@ def test_the_dialog_shows_what_is_stored_and_erases_it(launch, photos, tmp_path,
     ui.click(dialog.erase_everything)
     ui.session.set_threshold(0.6)
     ui.settle()
-    assert "of 0 photos" in shown() and not any(kind.files for kind in stored())
+    assert "of 0 photos" in shown() and not any(kind.files for kind in fv.stored())
     assert (ui.bench.preferences.recent, ui.bench.thumbnails.hidden) == ([], True)
     assert (tmp_path / "door.faceval").exists()
 
@@ -121,7 +131,7 @@ def test_the_window_works_with_a_cache_folder_that_cannot_be_used(launch, photos
 def test_the_window_opens_no_connection(launch, photos):
     with offline() as attempts:
         ui = launch(photos)
-        for title in ("Errors", "People", "Health", "Measures"):
+        for title in VIEWS:
             ui.view(title)
         ui.menu("Stored data and privacy")
         assert (ui.session.evaluation.people, attempts) == (4, [])

@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 from faceval_gui.core.words import counted, printable
 from faceval_gui.gui.bench import Bench
 from faceval_gui.gui.parts.widgets import button, column, heading, label, muted, row
-from faceval_gui.workflows.removal import faces_in, people_in
+from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.scores import Scores
+from faceval_gui.workflows.removal import amount, held, people_in
 from faceval_gui.workflows.storage import Stored, stored
 
 LEAD = "Nothing leaves this machine, and only you can read what is kept."
@@ -70,10 +72,11 @@ class PrivacyDialog(QDialog):
         session, path, recent = self._bench.session, self._bench.document.path, self._bench.preferences.recent
         words = "None is open."
         if session.is_open:
-            people, faces = len(people_in(session.project)), sum(map(len, faces_in(session.project)))
-            holds = (
-                f"{counted(faces, 'embedding')} of {counted(people, 'person', 'people')}" if faces else "only scores"
-            )
+            people, faces = len(people_in(session.project)), sum(map(len, held(session.project, Embeddings)))
+            scores = sum(len(each.genuine) + len(each.impostor) for each in held(session.project, Scores))
+            holds = "only scores, with no names"
+            if people:
+                holds = f"{amount(faces, scores, 'embedding')} of {counted(people, 'person', 'people')}"
             words = f"The open project holds {holds}. It is {f'saved in {path}' if path else 'not saved'}."
         self.project.setText(printable(words))
         others = [str(each) for each in recent if not (path and each == path.absolute())]
