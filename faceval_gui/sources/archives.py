@@ -1,5 +1,6 @@
 """NumPy's `.npz` archives, which hold embeddings and projects."""
 
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -30,8 +31,17 @@ class _Archive(np.lib.npyio.NpzFile):
         """NumPy gives a member with a damaged header as plain bytes, or trips over it."""
         with suppress(TypeError, IndexError):
             if isinstance(array := super().__getitem__(key), np.ndarray):
-                return array
+                return checked(array)
         raise ValueError(f"'{key}' in it is damaged")
+
+
+def checked(array: NDArray[Any]) -> NDArray[Any]:
+    """NumPy takes any four bytes for a letter, and Python then fails on those that are none."""
+    if array.dtype.kind == "U" and array.nbytes:
+        letters = np.frombuffer(array.tobytes(), np.dtype("u4").newbyteorder(array.dtype.byteorder))
+        if letters.max() > sys.maxunicode:
+            raise ValueError("some text in it is damaged")
+    return array
 
 
 @contextmanager

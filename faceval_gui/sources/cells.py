@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ MOST_SHEET_CELLS = 50_000_000
 WORKBOOK_LIMIT_MB = 2_000  # unpacked
 HEAD_BYTES = 1_000_000
 HEAD_ROWS = 300
+FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 Finder = Callable[[dict[str, Grid]], Layout | None]
 Types = Mapping[int, type[pl.DataType]]
@@ -164,15 +165,17 @@ def _text(value: object) -> str:
 
 
 def _parquet(path: Path) -> Cells:
+    damage = partial(explained, f"read {path} as Parquet, as it is damaged or cut off", *FAULTS)
+
     def reading(work: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
-        faults = pl.exceptions.PolarsError, pl.exceptions.PanicException
-        with explained(f"read {path} as Parquet, as it is damaged or cut off", *faults):
+        with damage():
             return work(pl.scan_parquet(path, glob=False)).collect()
 
     head = reading(lambda table: table.head(HEAD_ROWS))
     _check_size(path, reading(lambda table: table.select(pl.len())).item(), head.width)
-    texts = [
-        pl.Series(each.name, [None if cell is None else str(cell) for cell in each.to_list()], pl.String)
-        for each in head
-    ]
+    with damage(ValueError, OverflowError):  # a date that Python cannot hold
+        texts = [
+            pl.Series(each.name, [None if cell is None else str(cell) for cell in each.to_list()], pl.String)
+            for each in head
+        ]
     return Cells(head.columns, pl.DataFrame(texts), 1, lambda _: reading(lambda table: table))

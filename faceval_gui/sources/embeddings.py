@@ -203,7 +203,7 @@ class Embeddings:
 
     def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
         with explained(f"read the {what} in {self.name} as text", ValueError, TypeError):
-            raw = np.asarray(given)
+            raw = archives.checked(np.asarray(given))
             values = np.strings.decode(raw, "utf-8") if raw.dtype.kind == "S" else raw.astype(str)
         if raw.dtype.kind in "fO":
             values[(raw != raw) | np.equal(raw.astype(object), np.array(None))] = ""

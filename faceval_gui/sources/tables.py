@@ -77,7 +77,7 @@ class Table:
             return column if as_it_is else column.cast(pl.String).fill_null("").str.strip_chars()
 
         lines = pl.int_range(self.cells.first_line, self.cells.first_line + len(cells), dtype=pl.UInt32)
-        with explained(f"read the columns of {self.path}", pl.exceptions.PolarsError):
+        with explained(f"read the columns of {self.path}", pl.exceptions.PolarsError, pl.exceptions.PanicException):
             chosen = cells.select(*map(tidy, dict.fromkeys(names)), lines.alias("#"))
         judged = cells if keep_partial else chosen.drop("#")
         if any(column.dtype != pl.String and not column.has_nulls() for column in judged):
