@@ -37,7 +37,9 @@ class Erasing(QObject):
 
     def choose_person(self) -> None:
         people = people_in(self._session.project)
-        if person := prompts.choice(self._parent, "Erase a person", "Who is to be erased?", people, or_new=True):
+        if person := prompts.choice(
+            self._parent, "Erase a person", "Choose or type the name of the person to erase:", people, or_new=True
+        ):
             self.person(person)
 
     def person(self, person: str) -> None:

@@ -51,7 +51,8 @@ class Erased:
 
     def __str__(self) -> str:
         copies = counted(self.recovery_copies, "recovery copy", "recovery copies")
-        words = f"Erased the data of {amount(self.photos, self.scores)}, and {counted(self.cached, 'cached face')}."
+        words = f"Erased {'the data of ' * bool(self.photos)}{amount(self.photos, self.scores)}"
+        words += f", and {counted(self.cached, 'cached face')}." if self.photos else "."
         words += f" They are also gone from {copies}." * bool(self.recovery_copies)
         words += f" Removed {counted(self.gates, 'gate')} fitted on them; fit again." * bool(self.gates)
         return words + f" Removed {counted(self.test_sets, 'test set')} with no pairs left." * bool(self.test_sets)

@@ -45,8 +45,9 @@ def stored() -> list[Stored]:
     with explained(f"look in {cache_folder()} and {config_folder()}"):
         cached, copies, weights = count_cached(), recovery_files(), cache_folder() / "weights"
         photos = "photos that can no longer be read" if cached is None else counted(cached, "photo")
+        photos = "the photos that you open" if cached == 0 else photos
         beside = [*recovery_files(".json"), *recovery_files(".lock"), *recovery_folder().glob(PARTS)]
-        work = f"{counted(len(copies), 'unsaved project')}, with names and embeddings"
+        work = f"{counted(len(copies), 'unsaved project') if copies else 'Unsaved work'}, with names and embeddings"
         models = [weights / file for file, *_ in MODELS.values()]
         models += [path.with_suffix(".unchecked") for path in models]
         settings = [config_folder() / "window.ini", config_folder() / "dialogs" / "QtProject.conf"]

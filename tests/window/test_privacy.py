@@ -90,7 +90,7 @@ def test_the_dialog_shows_what_is_stored_and_erases_it(launch, photos, tmp_path,
     ui.click(dialog.erase_everything)
     ui.session.set_threshold(0.6)
     ui.settle()
-    assert "of 0 photos" in shown() and not any(kind.files for kind in fv.stored())
+    assert shown().count("nothing") == 4 and not any(kind.files for kind in fv.stored())
     assert (ui.bench.preferences.recent, ui.bench.thumbnails.hidden) == ([], True)
     assert (tmp_path / "door.faceval").exists()
 

@@ -45,6 +45,7 @@ class Faults(QObject):
             self.dialog = QMessageBox(QMessageBox.Icon.Critical, "Unexpected error", "", parent=self._window)
             self.dialog.setTextFormat(Qt.TextFormat.PlainText)
             self.dialog.setStandardButtons(QMessageBox.StandardButton.Close)
+            self.dialog.setDefaultButton(QMessageBox.StandardButton.Close)
         if not self.dialog.isVisible():
             self.dialog.setText("\n\n".join([printable(str(error)), *[ADVICE] * is_open, DETAILS]))
             self.dialog.setDetailedText(f"FaceVal {VERSION}\n{error.trace}")

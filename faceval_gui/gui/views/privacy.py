@@ -64,7 +64,8 @@ class PrivacyDialog(QDialog):
             column(middle := QWidget(), label(holds), where, spacing=0)
             cells = label(kind.name, bold=True, wrap=False), middle, label(kind.amount, wrap=False)
             for across, cell in enumerate(cells):
-                self._grid.addWidget(cell, place, across, Qt.AlignmentFlag.AlignTop)
+                side = Qt.AlignmentFlag.AlignRight if cell is cells[-1] else Qt.AlignmentFlag(0)
+                self._grid.addWidget(cell, place, across, Qt.AlignmentFlag.AlignTop | side)
                 cell.show()
         self.resize(self.width(), self.heightForWidth(self.width()))
 
@@ -77,9 +78,15 @@ class PrivacyDialog(QDialog):
             holds = "only scores, with no names"
             if people:
                 holds = f"{amount(faces, scores, 'embedding')} of {counted(people, 'person', 'people')}"
-            words = f"The open project holds {holds}. It is {f'saved in {path}' if path else 'not saved'}."
+            words = f"The open project holds {holds}. " + (f"Its file is {path}" if path else "It has no file yet.")
         self.project.setText(printable(words))
         others = [str(each) for each in recent if not (path and each == path.absolute())]
-        self.recent.setText(printable("\n".join(["Erase from these recent ones separately:", *others])))
+        self.recent.setText(
+            printable(
+                "\n".join(
+                    ["Erasing a person does not reach your other projects. Open each one and erase there too:", *others]
+                )
+            )
+        )
         self.recent.setVisible(bool(others))
         self.erase_person.setEnabled(self._bench.erasing.has_people)
