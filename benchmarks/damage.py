@@ -204,7 +204,7 @@ def onnx_changed(data, rng):
     message = model.graph if rng.random() < 0.9 else model
     while fields := message.ListFields():
         field, value = rng.choice(fields)
-        numbers, words = (0, 1, 2, 3, 7, 10, 16, 113), ("", "x", "flat", "pictures", "Conv", "Gemm", "Relu", "Shape")
+        numbers, words = (0, 1, 2, 3, 7, 10, 16, 113), ("", "x", "flat", "y", "Conv", "Gemm", "Relu", "Shape")
         if field.message_type and rng.random() < 0.85:
             message = rng.choice(value) if field.is_repeated else value
             continue
@@ -214,7 +214,7 @@ def onnx_changed(data, rng):
             message.ClearField(field.name)
         else:
             old = value[0] if field.is_repeated else value
-            new = rng.choice({int: (*numbers, -1, 2**31 - 1), str: words, bytes: (b"", b"\xff" * 37_632)}[type(old)])
+            new = rng.choice({int: (*numbers, -1, 2**31 - 1), str: words, bytes: (b"", b"\xff" * 16)}[type(old)])
             value.__setitem__(rng.randrange(len(value)), new) if field.is_repeated else setattr(
                 message, field.name, new
             )

@@ -98,7 +98,7 @@ def use_model(path, sound):
     from faceval_gui.vision.onnx_network import OnnxNetwork
 
     profile = find_weights(f"{path}:insightface", fv.Progress()).profile
-    OnnxNetwork(path, profile, torch.device("cpu"), 1)(torch.linspace(-1, 1, 112).expand(2, 3, 112, 112))
+    OnnxNetwork(path, profile, torch.device("cpu"), 1)(torch.linspace(0, 1, 112).expand(2, 3, 112, 112))
     flops(path, profile.side)
 
 

@@ -3,24 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import polars as pl
 from PIL import Image
 
 import faceval_gui as fv
-from benchmarks.damage import zipped
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.evaluate import project_of
 from tests.support.boxes import dlib_xml, random_coco, voc_xml, write_json
 from tests.support.data import featured
-from tests.support.models import onnx_model
+from tests.support.models import tiny
 
 
 def write_sound_files(folder):
     _write_own(folder)
     _write_boxes(folder)
-    onnx_model(folder / "model.onnx")
+    tiny(folder / "model.onnx")
     (exif := Image.Exif())[0x0112] = 6  # stored on its side
     Image.effect_mandelbrot((60, 40), (-2, -1, 1, 1), 20).convert("RGB").save(folder / "photo.jpg", exif=exif)
 
@@ -45,7 +45,10 @@ def _write_own(folder):
     for name, lines in texts.items():
         (folder / name).write_text("\n".join(lines))
     pl.read_csv(folder / "people.csv").write_parquet(folder / "scores.parquet")
-    (folder / "scores.xlsx").write_bytes(_workbook([line.split(",") for line in texts["people.csv"][:61]]))
+    book = openpyxl.Workbook()
+    for row in [("subject_a", "subject_b", "score"), *pl.read_csv(folder / "people.csv").head(60).rows()]:
+        book.active.append(row)
+    book.save(folder / "scores.xlsx")
     listed = project_of(faces, ModelOptions(), folder / "pairs.csv")
     fv.save_project(listed.with_system(given=fv.Input(folder / "pairs.csv").anchored()), folder / "pairs.faceval")
     project = project_of(faces, ModelOptions(), folder / "pairs.txt", folder / "groups.csv")
@@ -98,27 +101,3 @@ def _write_boxes(folder):
     points = [(20, 20), (25, 20), (35, 20), (40, 20), (30, 35)]
     dlib_xml(folder / "dlib.xml", {"a.jpg": [(10, 10, 40, 40, points), (60, 10, 40, 40, points)], "b.jpg": []})
     voc_xml(folder / "voc.xml", [("face", 10, 10, 50, 50, 0), ("face", 60, 10, 99, 50, 1)], (200, 100), "a")
-
-
-def _workbook(rows):
-    def cell(place, text):
-        if text[0].isalpha():
-            return f'<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>'
-        return f'<c r="{place}" t="n"><v>{text}</v></c>'
-
-    def related(kind, target):
-        kind = f"http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}"
-        return f'<Relationships><Relationship Id="rId1" Type="{kind}" Target="{target}"/></Relationships>'
-
-    body = "".join(
-        f'<row r="{line}">{"".join(cell(f"{chr(65 + at)}{line}", text) for at, text in enumerate(row))}</row>'
-        for line, row in enumerate(rows, 1)
-    )
-    sheet = f'<worksheet><dimension ref="A1:C{len(rows)}"/><sheetData>{body}</sheetData></worksheet>'
-    members = {
-        "_rels/.rels": related("officeDocument", "xl/workbook.xml"),
-        "xl/workbook.xml": '<workbook><sheets><sheet name="Scores" sheetId="1" r:id="rId1"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": related("worksheet", "worksheets/sheet1.xml"),
-        "xl/worksheets/sheet1.xml": sheet,
-    }
-    return zipped(members)

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import numpy as np
+import polars as pl
 import pytest
 
 import faceval_gui as fv
@@ -18,7 +19,9 @@ from faceval_gui.core.face import NO_FACE, face_type
 from faceval_gui.core.files import PARTS, cache_folder, replacing, sweep
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.policy_format import checksum
+from faceval_gui.core.provenance import Skipped
 from faceval_gui.vision.cache import Cache, cache_files, count_cached
+from tests.support.data import featured
 
 resource = pytest.importorskip("resource")
 
@@ -195,3 +198,40 @@ def test_an_absurd_preset_is_refused(tmp_path, value):
     (tmp_path / "odd.toml").write_text(f"fmr = {value}")
     with pytest.raises(fv.FaceValError, match="Cannot read the preset"):
         fv.load_preset(tmp_path / "odd.toml")
+
+
+@pytest.fixture(scope="module")
+def gated_project():
+    faces = featured([5] * 12)
+    return fv.Project((fv.System(faces, gate=fv.fit_gate(faces)),))
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        ("0/uncertainty", lambda array: array[1:]),
+        ("0/gate/usual", lambda array: array[:0]),
+        ("0/data/paths", lambda array: np.full(len(array), 2**31, "u4").view("U1")),
+        ("0/data/faceval", lambda record: record.item().replace(b"[]", b'[{"path": 1, "reason": ""}]')),
+    ],
+)
+def test_a_project_with_a_damaged_part_is_refused(gated_project, tmp_path, member, change):
+    fv.save_project(gated_project, path := tmp_path / "p.faceval")
+    with np.load(path) as file:
+        members = dict(file) | {member: change(file[member])}
+    with path.open("wb") as file:
+        np.savez(file, **members)
+    with pytest.raises(fv.FaceValError, match="damaged"):
+        fv.load_project(path)
+
+
+def test_a_file_name_that_is_no_unicode_is_not_taken_for_damage(tmp_path):
+    skipped = (Skipped("a/\udcff.jpg", "no face found"),)
+    fv.Embeddings(np.eye(2), ["\udcff", "b"], skipped=skipped).save(tmp_path / "a.npz")
+    assert fv.Embeddings.load(tmp_path / "a.npz").skipped == skipped
+
+
+def test_a_date_beyond_the_calendar_is_refused(tmp_path):
+    pl.DataFrame({"label": 1, "score": 0.5, "day": pl.Series([2**31 - 1]).cast(pl.Date)}).write_parquet(tmp_path / "a")
+    with pytest.raises(fv.FaceValError, match="as Parquet"):
+        fv.evaluate(tmp_path / "a")

@@ -1,10 +1,8 @@
 import json
 
 import numpy as np
-import onnx
 import pytest
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 
 import faceval_gui as fv
@@ -12,6 +10,7 @@ from faceval_gui.vision.align import TEMPLATE, similarity
 from faceval_gui.vision.network import stock_network
 from faceval_gui.vision.onnx_network import OnnxNetwork
 from faceval_gui.vision.profiles import PROFILES
+from tests.support.models import tiny
 from tests.support.wheels import stored
 
 
@@ -25,19 +24,6 @@ def exported(weights):
         )
 
     return stored("onnx", export) / "f.onnx"
-
-
-def tiny(path, shape=("n", 3, 112, 112)):
-    """Gives its input, pooled to 8 x 8 for each colour."""
-    first = [helper.make_node("Transpose", ["x"], ["y"], perm=[0, 1, 2, 3] if shape[1] == 3 else [0, 3, 1, 2])]
-    nodes = [*first, helper.make_node("AveragePool", ["y"], ["z"], kernel_shape=[14, 14], strides=[14, 14])]
-    nodes.append(helper.make_node("Reshape", ["z", "flat"], ["out"]))
-    ends = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, own)] for name, own in (("x", shape), ("out", None))
-    )
-    graph = helper.make_graph(nodes, "tiny", *ends, [numpy_helper.from_array(np.array([0, -1]), "flat")])
-    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), path)
-    return path
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

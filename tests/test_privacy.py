@@ -21,12 +21,13 @@ from faceval_gui.core.files import cache_folder, config_folder, private_folder
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.recovery import read_copy, write_choices, write_data
+from faceval_gui.stats.rejection.quality import fit_usual
 from faceval_gui.vision.cache import Cache, cache_files, count_cached
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.evaluate import calibration_of, project_of
 from faceval_gui.workflows.removal import people_in, without
 from tests.support.data import featured
-from tests.support.models import onnx_model
+from tests.support.models import tiny
 from tests.support.tour import use_commands
 from tests.support.traces import found_in, offline, traces_of
 
@@ -54,7 +55,8 @@ def network():
 
 
 def gate_on(faces):
-    return fv.Gate("mahalanobis", 1, {"mean": faces.vectors.mean(0)}, np.zeros(len(faces)), faces.fingerprint)
+    model = fit_usual(faces.records()) | {"mean": faces.vectors.mean(0)}
+    return fv.Gate("quality", 1, model, np.zeros(len(faces)), faces.fingerprint)
 
 
 def cached(pipeline, records):
@@ -236,7 +238,7 @@ def test_a_person_goes_from_each_layout_and_every_models_cache(photos, weights, 
     else:
         (root / LAYOUTS[layout](WHO, 1)).with_name("notes.txt").touch()
     project = fv.open_source(source, model=weights)
-    faces, other = project.system.data, fv.embed(source, model=f"{onnx_model(tmp_path / 'm.onnx')}:sface")
+    faces, other = project.system.data, fv.embed(source, model=f"{tiny(tmp_path / 'm.onnx')}:sface")
     (folder := tmp_path / "work").mkdir()
     fv.save_project(project, path := folder / "door.faceval")
     erased, theirs = fv.erase_person(path if saved else source, WHO), faces.identities == WHO

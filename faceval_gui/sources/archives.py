@@ -8,13 +8,15 @@ from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
 from faceval_gui.core.files import check_regular, sweep
+
+T = TypeVar("T")
 
 LIMIT_MB = 16_000
 
@@ -31,17 +33,26 @@ class _Archive(np.lib.npyio.NpzFile):
         """NumPy gives a member with a damaged header as plain bytes, or trips over it."""
         with suppress(TypeError, IndexError):
             if isinstance(array := super().__getitem__(key), np.ndarray):
-                return checked(array)
+                return sound_text(array)
         raise ValueError(f"'{key}' in it is damaged")
 
 
-def checked(array: NDArray[Any]) -> NDArray[Any]:
+def sound_text(array: NDArray[Any]) -> NDArray[Any]:
     """NumPy takes any four bytes for a letter, and Python then fails on those that are none."""
     if array.dtype.kind == "U" and array.nbytes:
         letters = np.frombuffer(array.tobytes(), np.dtype("u4").newbyteorder(array.dtype.byteorder))
         if letters.max() > sys.maxunicode:
             raise ValueError("some text in it is damaged")
     return array
+
+
+def validated(kind: type[T], values: Any) -> T:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        raise ValueError(f"'{'.'.join(map(str, error.errors()[0]['loc']))}' in it is missing or damaged") from error
 
 
 @contextmanager

@@ -14,6 +14,7 @@ import polars as pl
 
 from faceval_gui.core.errors import Ambiguous, FaceValError, explained
 from faceval_gui.core.files import read_text
+from faceval_gui.sources import archives
 from faceval_gui.sources.layout import SPACES, Grid, Layout, grids_of
 
 LIMIT_MB = 4_000
@@ -121,7 +122,7 @@ def _delimited(path: Path, start: bytes, size: int, find: Finder) -> Cells | Non
 def _workbook(path: Path, find: Finder, wanted: str | None) -> Cells | None:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with explained(f"read {path} as a workbook, as it is damaged or cut off", CalamineError, zipfile.BadZipFile):
+    with explained(f"read {path} as a workbook, as it is damaged or cut off", CalamineError, *archives.FAULTS):
         _check_workbook(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [name for name in book.sheet_names if not wanted or name.lower() == wanted.lower()]

@@ -184,9 +184,9 @@ class Embeddings:
             about = json.loads(arrays["faceval"].item()) if "faceval" in arrays else None
             if about and about["version"] > FORMAT_VERSION:
                 raise FaceValError(f"{name} was written by a newer FaceVal. Upgrade to open it.")
-            pipeline = Pipeline(**about["pipeline"]) if about and about["pipeline"] else None
-            timing = Timing(**about["timing"]) if about and about.get("timing") else None
-            skipped = [Skipped(**file) for file in about["skipped"]] if about else []
+            pipeline = archives.validated(Pipeline, about["pipeline"]) if about and about["pipeline"] else None
+            timing = archives.validated(Timing, about["timing"]) if about and about.get("timing") else None
+            skipped = archives.validated(list[Skipped], about["skipped"]) if about else []
             metric, reading = (about or {}).get("metric", "cosine"), str((about or {}).get("reading", ""))
         vectors, identities = (_plain(arrays, key, name) for key in keys)
         paths, probes = (_plain(arrays, key, name) if key in arrays else None for key in ("paths", "probes"))
@@ -203,7 +203,7 @@ class Embeddings:
 
     def _per_row(self, what: str, given: ArrayLike) -> NDArray[np.str_]:
         with explained(f"read the {what} in {self.name} as text", ValueError, TypeError):
-            raw = archives.checked(np.asarray(given))
+            raw = archives.sound_text(np.asarray(given))
             values = np.strings.decode(raw, "utf-8") if raw.dtype.kind == "S" else raw.astype(str)
         if raw.dtype.kind in "fO":
             values[(raw != raw) | np.equal(raw.astype(object), np.array(None))] = ""

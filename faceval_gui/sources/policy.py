@@ -52,10 +52,8 @@ def _policy(values: dict[str, Any]) -> Policy:
     if any((unit.score(each["score"]) >= threshold) != (each["decision"] == "accept") for each in values["examples"]):
         raise ValueError("its threshold disagrees with its own examples")
     gate = None if values["gate"] is None else Gate.from_values(values["gate"])
-    if gate and gate.method != IMPORTED:
-        _usual(gate.model)
-        if gate.scores(np.zeros(3, FACE)).shape != (3,):
-            raise ValueError("its gate is damaged")
+    if gate:
+        check_gate(gate)
     pipeline = None if values["pipeline"] is None else _checked(Pipeline, values, "pipeline")
     if pipeline and (unknown := set(values["pipeline"]) - set(vars(pipeline))):
         raise ValueError(f"its pipeline has a setting that this FaceVal lacks, '{min(unknown)}'")
@@ -74,6 +72,14 @@ def _policy(values: dict[str, Any]) -> Policy:
         _checked(bool, values, "acknowledged"),
         _checked(bool, values, "from_sample"),
     )
+
+
+def check_gate(gate: Gate) -> None:
+    """Raise `ValueError` unless its arrays fit together."""
+    if gate.method != IMPORTED:
+        _usual(gate.model)
+        if gate.scores(np.zeros(3, FACE)).shape != (3,):
+            raise ValueError("its gate is damaged")
 
 
 def _usual(values: dict[str, Any]) -> Model:

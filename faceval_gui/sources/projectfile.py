@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,14 +20,13 @@ from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.groups import GroupTable
 from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.pairs import PairList, Photo
+from faceval_gui.sources.policy import check_gate
 from faceval_gui.sources.project import Data, Marker, Project, ReportOptions, System
 from faceval_gui.sources.sample import load_sample
 from faceval_gui.sources.scores import Scores, Who
 from faceval_gui.stats.rejection.gate import Gate
 from faceval_gui.stats.risk import Usage
 from faceval_gui.stats.rules import Rule
-
-T = TypeVar("T")
 
 SUFFIX = ".faceval"
 FORMAT_VERSION = 1
@@ -136,10 +135,12 @@ def load_project(path: str | Path, newer_choices: bytes | None = None) -> Projec
                 raise FaceValError(f"{path} was written by a newer FaceVal. Upgrade to open it.")
             if missing := set(json.loads(file["contents"].item())) - set(file):
                 raise KeyError(missing)
-            chosen = _checked(_Choices, record)
+            chosen = archives.validated(_Choices, record)
             systems = tuple(_system(each, file, f"{number}/", path) for number, each in enumerate(chosen.systems))
-            groups = _checked(GroupTable, json.loads(file["groups"].item())) if "groups" in file else None
-            pairs = _pair_list(_checked(_Pairs, json.loads(file["pairs"].item()))) if "pairs" in file else None
+            groups = archives.validated(GroupTable, json.loads(file["groups"].item())) if "groups" in file else None
+            pairs = (
+                _pair_list(archives.validated(_Pairs, json.loads(file["pairs"].item()))) if "pairs" in file else None
+            )
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError("a part of it is missing or damaged") from error
     parts: dict[str, Any] = {"systems": systems, "pairs": pairs, "groups": groups}
@@ -173,7 +174,7 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
             return load_sample()
         if about.kind == "embeddings":
             return Embeddings.from_arrays(arrays, about.name)
-        skipped = _checked(list[Skipped], json.loads(arrays["skipped"].item()))
+        skipped = archives.validated(list[Skipped], json.loads(arrays["skipped"].item()))
         scores = Scores(genuine=arrays["genuine"], impostor=arrays["impostor"], name=about.name, skipped=skipped)
         scores.labels, scores.distances = arrays.get("labels"), about.kind == "distances"  # stored negated
         scores.reading = str(arrays["reading"].item())
@@ -186,10 +187,18 @@ def _system(record: _System, file: archives.Arrays, prefix: str, path: Path) -> 
     if record.photos_from_here and (moved_along := path.parent / record.photos_from_here).is_dir():
         photos = moved_along.resolve()
     test = None if record.test is None else data(record.test, "test/")
-    gate = None
+    main, gate = data(record.data, "data/"), None
     if about := record.gate:
         gate = Gate(about.method, about.limit, under("gate/"), file[f"{prefix}uncertainty"], about.fitted_on)
-    return System(data(record.data, "data/"), photos, record.threshold, record.markers, gate, test, record.given)
+        _check_fit(gate, main)
+    return System(main, photos, record.threshold, record.markers, gate, test, record.given)
+
+
+def _check_fit(gate: Gate, data: Data) -> None:
+    misfits = isinstance(data, Embeddings) and gate.own.shape != (len(data),) and gate.fitted_on == data.fingerprint
+    if misfits or gate.own.dtype.kind != "f" or any(each.dtype.kind not in "fi" for each in gate.model.values()):
+        raise ValueError("its gate is damaged")
+    check_gate(gate)
 
 
 def _arrays(data: Data | None) -> Iterator[tuple[str, Any]]:
@@ -214,12 +223,3 @@ def _pair_list(record: _Pairs) -> PairList:
 
 def _json(values: Any) -> bytes:
     return json.dumps(values, allow_nan=False, default=lambda number: number.item()).encode()
-
-
-def _checked(kind: type[T], values: Any) -> T:
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(kind).validate_python(values)
-    except ValidationError as error:
-        raise ValueError(f"'{'.'.join(map(str, error.errors()[0]['loc']))}' in it is missing or damaged") from error

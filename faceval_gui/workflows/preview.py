@@ -57,7 +57,9 @@ class Preview:
             return f"This file's scores are read as genuine, and {Path(given.impostors).name}'s as impostors'."
         if not (given.label_column or given.id_columns or side_by_side(self.table)):
             if self.is_list:
-                raise FaceValError("This is one list of scores. If they are the genuine ones, choose the impostors' too.")
+                raise FaceValError(
+                    "This is one list of scores. If they are the genuine ones, choose the impostors' too."
+                )
             raise FaceValError("Say which pairs are the same person: by a label, by their two people, or by file.")
         # These rows may lack the label that was chosen.
         with suppress(Ambiguous) if given.genuine_label else nullcontext():

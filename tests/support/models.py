@@ -5,15 +5,14 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 
-def onnx_model(path, dimensions=64):
-    weights = np.random.default_rng(0).normal(size=(3 * 7 * 7, dimensions)).astype(np.float32)
-    nodes = [
-        helper.make_node("AveragePool", ["pictures"], ["small"], kernel_shape=[16, 16], strides=[16, 16]),
-        helper.make_node("Flatten", ["small"], ["flat"]),
-        helper.make_node("MatMul", ["flat", "weights"], ["vectors"]),
-    ]
-    takes = helper.make_tensor_value_info("pictures", TensorProto.FLOAT, ["n", 3, 112, 112])
-    gives = helper.make_tensor_value_info("vectors", TensorProto.FLOAT, ["n", dimensions])
-    graph = helper.make_graph(nodes, "tiny", [takes], [gives], [numpy_helper.from_array(weights, "weights")])
+def tiny(path, shape=("n", 3, 112, 112)):
+    """Gives its input, pooled to 8 x 8 for each colour."""
+    first = [helper.make_node("Transpose", ["x"], ["y"], perm=[0, 1, 2, 3] if shape[1] == 3 else [0, 3, 1, 2])]
+    nodes = [*first, helper.make_node("AveragePool", ["y"], ["z"], kernel_shape=[14, 14], strides=[14, 14])]
+    nodes.append(helper.make_node("Reshape", ["z", "flat"], ["out"]))
+    ends = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, own)] for name, own in (("x", shape), ("out", None))
+    )
+    graph = helper.make_graph(nodes, "tiny", *ends, [numpy_helper.from_array(np.array([0, -1]), "flat")])
     onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), path)
     return path

@@ -3,7 +3,7 @@
 from PIL import Image
 
 from tests.support.boxes import dlib_xml
-from tests.support.models import onnx_model
+from tests.support.models import tiny
 from tests.support.video import shots, write_video
 
 
@@ -14,7 +14,7 @@ def use_commands(faceval, photos, work):
     (work / "log.csv").write_text("score\n" + "0.5\n" * 30)
     video = write_video(work / "door.avi", shots(3, (Image.open(pair[0]), 150, 1)))
     for words in (
-        ("embed", photos, "-o", work / "faces.npz", "--model", f"{onnx_model(work / 'model.onnx')}:sface"),
+        ("embed", photos, "-o", work / "faces.npz", "--model", f"{tiny(work / 'model.onnx')}:sface"),
         ("evaluate", photos, *outputs),
         ("health", project),
         ("compare", project, work / "faces.npz"),
