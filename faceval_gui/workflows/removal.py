@@ -238,7 +238,7 @@ class _Cutter:
         names = set(map(plain, self.names))
         if not (who := scores.who) or not (theirs := np.array([plain(each) in names for each in who.names])).any():
             return scores
-        rest = scores.only(~theirs[who.genuine].any(0), ~theirs[who.impostor].any(0))
+        rest = scores.only(*(~(theirs[first] | theirs[second]) for first, second in (who.genuine, who.impostor)))
         self.scores += len(scores.genuine) + len(scores.impostor) - len(rest.genuine) - len(rest.impostor)
         # Which of the lines with no score were theirs is not known, so only the number of the others' is kept.
         count = int(np.isnan(rest.genuine).sum() + np.isnan(rest.impostor).sum())
