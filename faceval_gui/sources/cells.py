@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import polars as pl
 
 from faceval_gui.core.errors import Ambiguous, FaceValError, explained
 from faceval_gui.core.files import read_text
+from faceval_gui.sources import archives
 from faceval_gui.sources.layout import SPACES, Grid, Layout, grids_of
 
 LIMIT_MB = 4_000
@@ -23,6 +24,7 @@ MOST_SHEET_CELLS = 50_000_000
 WORKBOOK_LIMIT_MB = 2_000  # unpacked
 HEAD_BYTES = 1_000_000
 HEAD_ROWS = 300
+FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 Finder = Callable[[dict[str, Grid]], Layout | None]
 Types = Mapping[int, type[pl.DataType]]
@@ -120,7 +122,7 @@ def _delimited(path: Path, start: bytes, size: int, find: Finder) -> Cells | Non
 def _workbook(path: Path, find: Finder, wanted: str | None) -> Cells | None:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with explained(f"read {path} as a workbook, as it is damaged or cut off", CalamineError, zipfile.BadZipFile):
+    with explained(f"read {path} as a workbook, as it is damaged or cut off", CalamineError, *archives.FAULTS):
         _check_workbook(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [name for name in book.sheet_names if not wanted or name.lower() == wanted.lower()]
@@ -164,15 +166,17 @@ def _text(value: object) -> str:
 
 
 def _parquet(path: Path) -> Cells:
+    damage = partial(explained, f"read {path} as Parquet, as it is damaged or cut off", *FAULTS)
+
     def reading(work: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
-        faults = pl.exceptions.PolarsError, pl.exceptions.PanicException
-        with explained(f"read {path} as Parquet, as it is damaged or cut off", *faults):
+        with damage():
             return work(pl.scan_parquet(path, glob=False)).collect()
 
     head = reading(lambda table: table.head(HEAD_ROWS))
     _check_size(path, reading(lambda table: table.select(pl.len())).item(), head.width)
-    texts = [
-        pl.Series(each.name, [None if cell is None else str(cell) for cell in each.to_list()], pl.String)
-        for each in head
-    ]
+    with damage(ValueError, OverflowError):  # a date that Python cannot hold
+        texts = [
+            pl.Series(each.name, [None if cell is None else str(cell) for cell in each.to_list()], pl.String)
+            for each in head
+        ]
     return Cells(head.columns, pl.DataFrame(texts), 1, lambda _: reading(lambda table: table))

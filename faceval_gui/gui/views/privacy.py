@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 from faceval_gui.core.words import counted, printable
 from faceval_gui.gui.bench import Bench
 from faceval_gui.gui.parts.widgets import button, column, heading, label, muted, row
-from faceval_gui.workflows.removal import faces_in, people_in
+from faceval_gui.sources.embeddings import Embeddings
+from faceval_gui.sources.scores import Scores
+from faceval_gui.workflows.removal import amount, held, people_in
 from faceval_gui.workflows.storage import Stored, stored
 
 LEAD = "Nothing leaves this machine, and only you can read what is kept."
@@ -62,7 +64,8 @@ class PrivacyDialog(QDialog):
             column(middle := QWidget(), label(holds), where, spacing=0)
             cells = label(kind.name, bold=True, wrap=False), middle, label(kind.amount, wrap=False)
             for across, cell in enumerate(cells):
-                self._grid.addWidget(cell, place, across, Qt.AlignmentFlag.AlignTop)
+                side = Qt.AlignmentFlag.AlignRight if cell is cells[-1] else Qt.AlignmentFlag(0)
+                self._grid.addWidget(cell, place, across, Qt.AlignmentFlag.AlignTop | side)
                 cell.show()
         self.resize(self.width(), self.heightForWidth(self.width()))
 
@@ -70,13 +73,20 @@ class PrivacyDialog(QDialog):
         session, path, recent = self._bench.session, self._bench.document.path, self._bench.preferences.recent
         words = "None is open."
         if session.is_open:
-            people, faces = len(people_in(session.project)), sum(map(len, faces_in(session.project)))
-            holds = (
-                f"{counted(faces, 'embedding')} of {counted(people, 'person', 'people')}" if faces else "only scores"
-            )
-            words = f"The open project holds {holds}. It is {f'saved in {path}' if path else 'not saved'}."
+            people, faces = len(people_in(session.project)), sum(map(len, held(session.project, Embeddings)))
+            scores = sum(len(each.genuine) + len(each.impostor) for each in held(session.project, Scores))
+            holds = "only scores, with no names"
+            if people:
+                holds = f"{amount(faces, scores, 'embedding')} of {counted(people, 'person', 'people')}"
+            words = f"The open project holds {holds}. " + (f"Its file is {path}" if path else "It has no file yet.")
         self.project.setText(printable(words))
         others = [str(each) for each in recent if not (path and each == path.absolute())]
-        self.recent.setText(printable("\n".join(["Erase from these recent ones separately:", *others])))
+        self.recent.setText(
+            printable(
+                "\n".join(
+                    ["Erasing a person does not reach your other projects. Open each one and erase there too:", *others]
+                )
+            )
+        )
         self.recent.setVisible(bool(others))
         self.erase_person.setEnabled(self._bench.erasing.has_people)
