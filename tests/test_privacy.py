@@ -113,16 +113,25 @@ def test_no_byte_of_an_erased_person_is_left(faces, tmp_path):
         assert calibration_of(rest)[0].evaluation.genuine_pairs == 2
 
 
-def test_an_older_caches_free_pages_are_cleared(faces, tmp_path):
+def test_the_caches_free_pages_are_cleared(faces, tmp_path):
     faces.save(path := tmp_path / "faces.npz")
-    with closing(sqlite3.connect(private_folder(cache_folder()) / "faces.sqlite")) as database, database:
-        database.executescript("PRAGMA secure_delete = OFF; CREATE TABLE faces (key BLOB PRIMARY KEY, face BLOB)")
-        rows = [(b"%d" % row, record.tobytes()) for row, record in enumerate(faces.records())]
-        database.executemany("INSERT INTO faces VALUES (?, ?)", rows)
-        database.executemany("DELETE FROM faces WHERE key = ?", [(b"0",), (b"1",), (b"2",)])
+    with closing(cached(OURS, faces.records())) as cache:
+        keys = [(cache.key(b"%d" % row),) for row in range(3)]
+    with closing(sqlite3.connect(cache_files()[0])) as database, database:
+        database.execute("PRAGMA secure_delete = OFF")
+        database.executemany("DELETE FROM outcomes WHERE key = ?", keys)
     assert fv.erase_person(path, WHO).cached == 2
     assert not found_in([tmp_path, cache_folder()], traces_of(WHO, faces.vectors[:5], faces.details["features"][:5]))
     assert (count_cached(), len(fv.Embeddings.load(path))) == (55, 55)
+
+
+def test_a_picture_that_another_decoder_read_is_erased_too(faces, tmp_path):
+    faces.save(path := tmp_path / "faces.npz")
+    onnx = np.zeros(60, face_type(128))
+    onnx["embedding"], onnx["picture"] = featured([1] * 60, seed=1).vectors[:, :128], faces.details["picture"]
+    onnx["picture"][:, :13] ^= 1
+    cached(ANOTHER, onnx).close()
+    assert (fv.erase_person(path, WHO).cached, count_cached()) == (5, 55)
 
 
 def test_a_damaged_cache_or_copy_could_hold_anyone_and_goes_whole(faces, tmp_path):

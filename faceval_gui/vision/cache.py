@@ -166,15 +166,6 @@ def _prepare(database: sqlite3.Connection) -> None:
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
         "CREATE TABLE IF NOT EXISTS outcomes (key BLOB PRIMARY KEY, record BLOB)"
     )
-    unsealed = "SELECT 1 FROM sqlite_master WHERE name = 'faces'"  # an earlier version's table
-    if database.execute(unsealed).fetchall():
-        database.create_function("sealed", 2, lambda key, face: _sealed(key, face or b""))
-        with database:
-            database.execute("BEGIN IMMEDIATE")
-            if database.execute(unsealed).fetchall():
-                database.execute("INSERT OR IGNORE INTO outcomes SELECT key, sealed(key, face) FROM faces")
-                database.execute("DROP TABLE faces")
-        database.execute("VACUUM")
 
 
 def _sealed(key: bytes, face: bytes) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from faceval_gui.core.errors import FaceValError
+from faceval_gui.core.face import FACE
 from faceval_gui.core.files import sweep
 from faceval_gui.core.words import counted
 from faceval_gui.sources import archives, manifests
@@ -32,6 +33,7 @@ from faceval_gui.workflows.load import existing, kind_of, photos_in
 from faceval_gui.workflows.removal import Removal, amount, held, marks, people_in, pictures, without
 
 ALIKE = 0.7  # a cached face this similar goes too: it may be an older photo of them, and is cheap to read again
+BITS_APART = 40  # of a picture's hash, which a GPU's decoder moves a little
 UNTOUCHED = (
     "Their photos, and files that were exported or copied, are not touched. "
     "Delete their photos and their rows in your own tables too, or reading those again brings them back."
@@ -194,11 +196,13 @@ def _from_cache(faces: list[Embeddings], hashes: set[bytes], others: Set[bytes] 
     The pictures of `others` stay, however alike the faces.
     """
     known = [each.vectors / np.linalg.norm(each.vectors, axis=1, keepdims=True) for each in faces if len(each)]
+    own = np.frombuffer(b"".join(hashes), np.uint8).reshape(-1, FACE["picture"].itemsize)
 
     def is_theirs(face: np.void) -> bool:
         vector, picture = face["embedding"], face["picture"].tobytes()
         alike = ((each @ vector).max() >= ALIKE for each in known if each.shape[1] == len(vector))
-        return picture in hashes or (picture not in others and any(alike))
+        near = (np.bitwise_count(own ^ face["picture"]).sum(1) <= BITS_APART).any()
+        return picture in hashes or (picture not in others and (near or any(alike)))
 
     def choose(cached: Callable[[], Iterator[np.void]]) -> Callable[[np.void], bool]:
         hashes.update([face["picture"].tobytes() for face in cached() if face["picture"].any() and is_theirs(face)])
