@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+MOST_DIMENSIONS = 16_384
+
 
 def face_type(dimensions: int, features: int = 0) -> np.dtype[np.void]:
     return np.dtype(

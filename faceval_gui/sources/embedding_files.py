@@ -61,7 +61,7 @@ def vector_columns(table: Table) -> list[str]:
 
 def owner_column(table: Table) -> str | None:
     """`id` and `name` come last, as they often stand for the photo."""
-    return next((name for name in sorted(OWNERS, key=("id", "name").__contains__) if name in table.names), None)
+    return table.first_of(sorted(OWNERS, key=("id", "name").__contains__))
 
 
 def of_table(table: Table, given: Input) -> Embeddings:
@@ -71,7 +71,7 @@ def of_table(table: Table, given: Input) -> Embeddings:
     owner = table.column(given.label_column) if given.label_column else owner_column(table)
     if not (owner := owner or (table.names[0] if table.cells.titles is None else None)):
         raise Ambiguous(f"Say which column of {table.path} names the person, with --label-column: {table.listing()}.")
-    names, photo = vector_columns(table), next((name for name in PHOTO_COLUMNS if name in table.names), None)
+    names, photo = vector_columns(table), table.first_of(PHOTO_COLUMNS)
     rows = table.rows(owner, *filter(None, [photo]), *names, numeric=names)
     refuse(rows, pl.col(owner) == "", owner, table.path, "Each row needs a person.")
     summary = pl.col(owner).str.to_lowercase().is_in(("total", "sum", "mean", "average"))
@@ -122,6 +122,6 @@ def _labels(path: Path, rows: int, column: str | None) -> tuple[np.ndarray | lis
             raise Ambiguous(f"{path} has several columns. Give it a header row, such as: path,identity") from None
         return respelled(lines), None
     owner = name_of(column) if column else owner_column(table)
-    photo = next((name for name in PHOTO_COLUMNS if name in table.names), None)
+    photo = table.first_of(PHOTO_COLUMNS)
     found = table.rows(owner or "", *filter(None, [photo]))
     return respelled(found[owner or ""].to_list()), found[photo].to_list() if photo else None

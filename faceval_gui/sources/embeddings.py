@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from faceval_gui.core.errors import FaceValError, explained
-from faceval_gui.core.face import FACE
+from faceval_gui.core.face import FACE, MOST_DIMENSIONS
 from faceval_gui.core.files import replacing
 from faceval_gui.core.pipeline import Pipeline
 from faceval_gui.core.provenance import Provenance, Skipped, Timing
@@ -23,7 +23,6 @@ from faceval_gui.sources.inputs import Input, Metric
 
 FORMAT_VERSION = 1
 MOST_ROWS = 2_000_000
-MOST_DIMENSIONS = 16_384
 VECTOR_KEYS = ("embeddings", "vectors", "encodings", "X")
 IDENTITY_KEYS = ("identities", "labels", "names", "y")
 DETAILS = {name: FACE[name] for name in FACE.names or () if name != "embedding"}

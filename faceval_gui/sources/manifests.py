@@ -18,17 +18,13 @@ GALLERY = ("gallery", "enrol", "enroll", "enrolled", "reference", "references")
 PROBES = ("probe", "probes", "query", "queries")
 
 
-def photo_column(table: Table) -> str | None:
-    return next((name for name in PHOTO_COLUMNS if name in table.names), None)
-
-
 def of_manifest(table: Table, given: Input) -> PhotoFolder:
     """Paths start from the table's own folder. A `role` column may part the gallery from the probes."""
     import polars as pl
 
     given.allow("a list of photos", "label_column", "sheet")
     owner = table.column(given.label_column) if given.label_column else owner_column(table) or "identity"
-    photo, role = photo_column(table) or "path", ["role"] * ("role" in table.names)
+    photo, role = table.first_of(PHOTO_COLUMNS) or "path", ["role"] * ("role" in table.names)
     if len(rows := table.rows(photo, owner, *role)) > MOST_FILES:
         raise FaceValError(f"{table.path} lists more than the limit of {MOST_FILES:,} photos.")
     for column in (photo, owner):

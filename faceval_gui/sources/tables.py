@@ -1,6 +1,6 @@
 """A table, as spreadsheets and programs save it, and the values in its columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -43,6 +43,9 @@ class Table:
         if name.isdecimal() and 0 < int(name) <= len(self.names):
             return self.names[int(name) - 1]
         raise FaceValError(f"{self.path} has no column '{typed}'. It has: {self.listing()}.")
+
+    def first_of(self, names: Iterable[str]) -> str | None:
+        return next((name for name in names if name in self.names), None)
 
     def listing(self, names: Collection[str] | None = None) -> str:
         titles = [title for title, name in zip(self.titles, self.names, strict=True) if not names or name in names]

@@ -7,14 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from faceval_gui.core.face import MOST_DIMENSIONS
 from faceval_gui.vision.profiles import Profile
 from faceval_gui.vision.weights import WeightsError
 
 # The official builds report to their makers unless this is set before they are loaded.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
-
-MOST_DIMENSIONS = 16_384
 
 
 class OnnxNetwork:

@@ -96,15 +96,21 @@ def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None,
     return weights
 
 
+def offline_folder() -> Path:
+    """Where to put published weights on a machine with no network: beside a bundle, or else in the cache."""
+    if not getattr(sys, "frozen", False):
+        return cache_folder() / "weights"
+    program = Path(sys.executable).resolve()
+    return next((each for each in program.parents if each.suffix == ".app"), program).parent
+
+
 def _present(name: str) -> Weights | None:
     """In FaceVal's cache, in facenet-pytorch's, or beside a bundled application."""
     file, expected = MODELS[name]
     torch_home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")) / "torch"
     folders = [cache_folder() / "weights", Path(torch_home).expanduser() / "checkpoints"]
     if getattr(sys, "frozen", False):
-        program = Path(sys.executable).resolve()
-        beside = next((each for each in program.parents if each.suffix == ".app"), program).parent
-        folders += [beside, beside / "weights"]
+        folders += [offline_folder(), offline_folder() / "weights"]
     paths = (folder / file for folder in folders)
     found = next((path for path in paths if path.is_file() and sha256(path) == expected), None)
     return Weights(found, Pipeline(expected, name)) if found else None
@@ -119,7 +125,8 @@ def _downloaded(name: str, progress: Progress) -> Weights:
     except OSError as error:
         raise WeightsError(
             f"The {name} weights could not be downloaded ({error.strerror or type(error).__name__}). "
-            f"Get {address} on a machine that can reach it, then point at the file {HOW_TO_POINT}."
+            f"Get {address} on a machine that can reach it. "
+            f"Put it in {offline_folder()}, or point at it {HOW_TO_POINT}."
         ) from error
     if (found := sha256(unchecked)) != expected:
         raise WeightsError(

@@ -13,6 +13,7 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.sources import columns, embedding_files, manifests
 from faceval_gui.sources.embeddings import Embeddings
 from faceval_gui.sources.folders import PHOTO_SUFFIXES, PhotoFolder, list_photos
+from faceval_gui.sources.groups import PHOTO_COLUMNS
 from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.pairs import PairList, of_pair_table
 from faceval_gui.sources.project import Data, Project, System
@@ -116,7 +117,7 @@ def kind_of(table: Table, given: Input) -> Kind:
             "scores" if columns.candidates(table, {*two, *(columns.two_of(table, columns.PEOPLE) or ())}) else "pairs"
         )
     owner = given.label_column or embedding_files.owner_column(table)
-    return "photos" if manifests.photo_column(table) and owner else "scores"
+    return "photos" if table.first_of(PHOTO_COLUMNS) and owner else "scores"
 
 
 def existing(source: str | Path) -> Path:

@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 from faceval_gui.core.apart import Crashed, apart
 from faceval_gui.core.errors import Cancelled, FaceValError
-from faceval_gui.core.files import cache_folder
 from faceval_gui.core.progress import Progress, Update
 from faceval_gui.sources.folders import list_photos
 from faceval_gui.vision import weights
@@ -48,10 +46,7 @@ def check_weights(model: str | Path | None) -> Check:
 
 def _absent(name: str) -> Check:
     file = weights.MODELS[name][0]
-    address, folder = f"{weights.RELEASE}/{file}", cache_folder() / "weights"
-    if BUNDLED:
-        folder = Path(sys.executable).resolve().parent
-        folder = folder.parents[2] if folder.match("*.app/Contents/MacOS") else folder
+    address, folder = f"{weights.RELEASE}/{file}", weights.offline_folder()
     if (folder / file).is_file():
         cure = f"Get {address} again. If you trust this copy, point at it {weights.HOW_TO_POINT}."
         return Check("problem", f"{folder / file} is not used, since its SHA-256 is not the published one's.", cure)
