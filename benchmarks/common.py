@@ -15,7 +15,8 @@ from faceval_gui.core.threads import cores
 MEASURED = """
 import atexit, pathlib, sys
 from faceval_gui.cli import main
-atexit.register(lambda status=pathlib.Path("/proc/self/status"): status.exists() and sys.stderr.write(status.read_text()))
+status = pathlib.Path("/proc/self/status")
+atexit.register(lambda: status.exists() and sys.stderr.write(status.read_text()))
 main()
 """
 
@@ -29,7 +30,7 @@ def timed(work):
 
 
 def race(*works, rounds=7, warm=True):
-    """Each one's median seconds. After a round to `warm` up they take turns, so that a noisy machine slows them alike."""
+    """Each one's median seconds. After a round to `warm` up they take turns, so that noise slows them alike."""
     times = [[] for _ in works]
     for _ in range(rounds + warm):
         for work, own in zip(works, times, strict=True):

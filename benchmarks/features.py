@@ -105,11 +105,11 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(FACEVAL_CACHE=scratch, FACEVAL_CONFIG=scratch)
         window = open_window("sample", None, ModelOptions(cache=False))
+        wait_until_ready(window)
         window.bench.session.failed.connect(lambda error: (print(error), sys.stdout.flush(), os._exit(2)))
         for size in args.sizes:
-            print(
-                f"\n{size:,} embeddings\n{'':20}{'API s':>9}{'MB':>7}{'command s':>11}{'MB':>7}{'window s':>10}{'stall s':>9}"
-            )
+            print(f"\n{size:,} embeddings")
+            print(f"{'':20}{'API s':>9}{'MB':>7}{'command s':>11}{'MB':>7}{'window s':>10}{'stall s':>9}")
             for name, (power, call, words, action) in features(grown(faces, size, True), Path(scratch), window).items():
                 wait_until_ready(window, partial(window.workbench.show_view, "Curves"))
                 seconds, memory, (run, resident) = timed(call)[0], peak_mb(call), command(*words)
