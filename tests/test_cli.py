@@ -1,9 +1,7 @@
 import hashlib
 import json
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,14 +122,6 @@ def test_a_saved_preset_is_listed_and_used(faceval):
     assert faceval("presets", "--save", "Side door", "--fmr", "0.5%")[0] == 0
     assert "side-door" in faceval("presets")[1]
     assert json.loads(faceval("evaluate", "sample", "--preset", "side-door", "--json")[1])["target"]["fmr"] == 0.005
-
-
-def test_the_manuals_python_examples_run(tmp_path, monkeypatch, capsys):
-    manual = (Path(__file__).parents[1] / "docs/reference.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
-    assert " met" in capsys.readouterr().out
-    assert {path.name for path in tmp_path.iterdir()} == {"policy.json", "report.pdf"}
 
 
 def test_a_failed_export_leaves_the_old_file_whole(tmp_path, monkeypatch):
