@@ -44,6 +44,30 @@ def test_every_answer_equals_a_brute_force_count(tiny_blocks, counts, seed, flip
 
 
 @with_fixture
+@given(sizes, st.integers(0, 99), st.floats(0.05, 0.9))
+def test_a_band_gives_the_brute_force_scores_and_loads(tiny_blocks, counts, seed, share):
+    vectors, people = exact_crowd(counts, seed)
+    weights, impostor = np.random.default_rng(seed).random((2, len(people))), -np.sort(-every_pair(vectors, people)[1])
+    pairs, matrix = AllPairs(Blocks(vectors, people, "test")), vectors @ vectors.T
+    pairs.expect(rank := int(share * len(impostor)), weights)
+    for near in {rank // 2, rank * 3 // 4, rank, len(impostor) - 1}:
+        assert pairs.impostor_score(near) == impostor[near]
+        expected = weights @ ((people[:, None] != people) & (matrix >= impostor[near])) * weights
+        assert pairs.false_match_load(impostor[near], weights) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_lenient_target_costs_one_more_pass_and_gives_the_same_threshold(monkeypatch):
+    faces, passes, real = fv.Embeddings(*crowd([3] * 300 + [12] * 5)), [], Blocks.map
+    monkeypatch.setattr("faceval_gui.stats.allpairs.TAIL_LEAST", 10**6)
+    whole = fv.evaluate(faces).calibrate(fmr=0.1)
+    monkeypatch.setattr("faceval_gui.stats.allpairs.TAIL_LEAST", 20)
+    monkeypatch.setattr(Blocks, "map", lambda *given: passes.append(1) or real(*given))
+    found = fv.evaluate(faces).calibrate(fmr=0.1)
+    assert (len(passes), found.threshold, found.observed.cut) == (2, whole.threshold, whole.observed.cut)
+    assert found.fmr_bound == pytest.approx(whole.fmr_bound, rel=1e-6)
+
+
+@with_fixture
 @given(sizes, st.integers(0, 99), st.floats(-0.1, 0.1))
 def test_errors_are_laid_at_the_right_photos(tiny_blocks, counts, seed, threshold):
     vectors, people = exact_crowd(counts, seed)

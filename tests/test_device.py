@@ -98,6 +98,7 @@ def test_all_pairs_on_the_device_are_the_same_counts(monkeypatch, kind):
     for own in (NUMPY, engine):
         with Pretend():
             found = AllPairs(kind(vectors, people, "test", engine=own))
+            found.expect(500, weights)
             low = np.array([found.impostor_score(rank) for rank in (500, 2000, 3500)])
             answers.append([low, found.false_matches([*low, *low + 1e-5]), found.tail_scores])
             answers[-1] += [found.false_match_load(low[0], weights), found.placement_load(), found.impostor_moments()]

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from faceval_gui.stats.band import Band
 from faceval_gui.stats.blocks import Blocks
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs, placements, raised_to, require_both_kinds
 from faceval_gui.stats.engine import Held
 
 TAIL_SHARE = 0.015
 TAIL_LEAST = 50_000
-TAIL_MOST = 4_000_000
+TAIL_MOST = 6_000_000  # enough for the default scenario with 100,000 photos
+BAND_MOST = 8_000_000
 BULK_SAMPLE = 60_000
 
 
@@ -36,24 +38,19 @@ class AllPairs(Comparisons):
         engine, least = blocks.engine, float(floor)
         self._wide, held_knots = engine.widening(len(knots)), engine.put(knots)
 
-        def tally(block: Held, row: int, column: int) -> tuple[Floats, Ints, Held]:
-            flat = block.ravel()
-            where = engine.places(flat > least)
-            scores = engine.get(flat[where])
-            rows, columns = np.divmod(engine.get(where).astype(np.int32), np.int32(block.shape[1]))
-            photos = np.stack([blocks.order[row:].take(rows), blocks.order[column:].take(columns)])
-            return scores, photos, engine.reaching(flat, held_knots)
+        def tally(block: Held, row: int, column: int) -> tuple[Pairs, Held]:
+            return blocks.chosen(block, block > least, row, column), engine.reaching(block.ravel(), held_knots)
 
-        scores, photos, counts = [], [], engine.put(np.zeros(len(knots), np.int64))
-        for some_scores, some_photos, some_counts in blocks.map(tally, self._wide):
-            scores.append(some_scores)
-            photos.append(some_photos)
+        tail, counts = [], engine.put(np.zeros(len(knots), np.int64))
+        for some_pairs, some_counts in blocks.map(tally, self._wide):
+            tail.append(some_pairs)
             counts += some_counts
-        super().__init__(genuine, Pairs(np.concatenate(scores), np.concatenate(photos, axis=1)), people)
+        super().__init__(genuine, Pairs.joined(tail), people)
         self.floor, self.impostor_pairs = float(floor), impostor_pairs
         self.least_step = 10.0**-blocks.decimals if floor > blocks.left_out else 0
         self._knots, self._counts = knots, engine.get(counts)
         self._gaps: dict[int, tuple[Floats, Ints]] = {}
+        self._band: Band | None = None
 
     def lowest_impostor(self) -> float:
         """To within the spacing of the knots, and never too high."""
@@ -100,7 +97,22 @@ class AllPairs(Comparisons):
         if threshold > self.floor:
             return super().false_match_load(threshold, weights)
         least, engine = float(max(raised_to(threshold, self._knots), self._knots[0])), self.blocks.engine
-        return self.blocks.load(lambda block: engine.cast(block >= least, "float32"), weights, self._wide)
+        if (band := self._band) and band.weights is weights and band.holds(least, least):
+            return band.load(least)
+        return self.blocks.load(lambda block, *_: engine.cast(block >= least, "float32"), weights, self._wide)
+
+    def expect(self, rank: int, weights: Floats) -> None:
+        """A search goes on toward stricter thresholds, so most of the band lies on that side."""
+        if rank < len(self.tail):
+            return
+        knot, band = int(np.count_nonzero(self._counts > rank)), self._band
+        if band and band.weights is weights and band.holds(*self._knots[knot - 1 : knot + 1]):
+            return
+        reach = min(rank // 2, BAND_MOST)
+        low = min(knot - 1, int(np.count_nonzero(self._counts > rank + reach // 16)))
+        high = max(knot, int(np.count_nonzero(self._counts >= rank - reach)) - 1)
+        if self._counts[low] - self._counts[high] <= 2 * BAND_MOST:  # one gap can hold any number of tied scores
+            self._band = Band(self.blocks, float(self._knots[low]), float(self._knots[high]), weights, self._wide)
 
     def placement_load(self) -> Floats:
         """Scores are rounded to about 0.00003 for this. It serves only to estimate a variance."""
@@ -110,7 +122,7 @@ class AllPairs(Comparisons):
         table[0] = 0  # for the entries that are left out
         held = self.blocks.engine.put(table)
 
-        def shares(block: Held) -> Held:
+        def shares(block: Held, row: int, column: int) -> Held:
             return held.take(self.blocks.engine.cast(block * scale + (2 * steps + 0.5), "int64"))
 
         return self.blocks.load(shares, np.ones(len(self.blocks.order)), self._wide)
@@ -135,10 +147,8 @@ class AllPairs(Comparisons):
         """With pairs drawn at random from below the tail."""
         (high, stands_for), low = super().impostor_sample, self.blocks.random_impostors(BULK_SAMPLE)
         low = low[low.scores <= self.floor]
-        assert high.photos is not None and low.photos is not None
         each = (self.impostor_pairs - len(self.tail)) / max(1, len(low))
-        pairs = Pairs(np.append(high.scores, low.scores), np.hstack([high.photos, low.photos]))
-        return pairs, np.append(stands_for, np.full(len(low), each))
+        return Pairs.joined([high, low]), np.append(stands_for, np.full(len(low), each))
 
     @cached_property
     def person_pairs(self) -> int:
@@ -147,6 +157,9 @@ class AllPairs(Comparisons):
 
     def _open_gaps(self, knots: Ints) -> None:
         """Find the distinct scores, and their repeats, between each of these knots and the one before."""
+        for knot in map(int, knots):
+            if knot not in self._gaps and (band := self._band) and band.holds(*self._knots[knot - 1 : knot + 1]):
+                self._gaps[knot] = np.unique(band.scores(*self._knots[knot - 1 : knot + 1]), return_counts=True)
         wanted = [int(knot) for knot in knots if knot not in self._gaps]
         if not wanted:
             return

@@ -112,19 +112,28 @@ class Blocks:
         rows = rows[:, self._ends[rows[0]] != self._ends[rows[1]]]
         return Pairs(self.of_pairs(rows), self.order[rows])
 
-    def load(self, value: Callable[[Held], Held], weights: Floats, wide: int) -> Floats:
-        """Per photo, the sum over its impostor pairs of `value(score)` times both photos' `weights`."""
-        ordered = self.engine.put(weights[self.order].astype(np.float32))
+    def chosen(self, block: Held, mask: Held, row: int, column: int) -> Pairs:
+        where = self.engine.places(mask.ravel())
+        rows, columns = np.divmod(self.engine.get(where).astype(np.int32), np.int32(block.shape[1]))
+        photos = np.stack([self.order[row:].take(rows), self.order[column:].take(columns)])
+        return Pairs(self.engine.get(block.ravel()[where]), photos)
+
+    def load(self, value: Callable[[Held, int, int], Held], weights: Floats, wide: int) -> Floats:
+        """Per photo, the sum over its impostor pairs of the `value` of their score times both photos' `weights`.
+
+        Several rows of weights share the one pass.
+        """
+        ordered = self.engine.put(np.ascontiguousarray(weights.T[self.order], np.float32))
 
         def tally(block: Held, row: int, column: int) -> list[tuple[int, Held]]:
-            values, (rows, columns) = value(block), block.shape
+            values, (rows, columns) = value(block, row, column), block.shape
             return [(row, values @ ordered[column : column + columns]), (column, values.T @ ordered[row : row + rows])]
 
-        load = np.zeros(len(weights))
+        load = np.zeros(weights.T.shape)
         for parts in self.map(tally, wide):
             for first, sums in parts:
-                load[self.order[first : first + len(sums)]] += self.engine.get(sums)
-        return load * weights
+                load[first : first + len(sums)] += self.engine.get(sums)
+        return np.asarray(load[np.argsort(self.order)].T * weights)
 
     def map(self, work: Callable[[Held, int, int], T], wide: int = 1) -> Iterator[T]:
         """Call `work(block, first_row, first_column)` in the engine. It may overwrite the block, but not keep it.

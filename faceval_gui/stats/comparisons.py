@@ -1,5 +1,6 @@
 """Scored pairs of photos, and the exact counts that every curve and rate is built on."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,11 @@ class Pairs:
 
     def __getitem__(self, which: Any) -> "Pairs":
         return Pairs(self.scores[which], None if self.photos is None else self.photos[:, which])
+
+    @staticmethod
+    def joined(parts: "Sequence[Pairs]") -> "Pairs":
+        photos = [part.photos for part in parts if part.photos is not None]
+        return Pairs(np.concatenate([part.scores for part in parts]), np.hstack(photos))
 
 
 def raised_to(thresholds: ArrayLike, like: Floats) -> Floats:
@@ -125,8 +131,11 @@ class Comparisons:
         return by_photo(self.tail, weights)
 
     def false_match_load(self, threshold: float, weights: Floats) -> Floats:
-        """The part of `impostor_load` that `threshold` accepts."""
+        """The part of `impostor_load` that `threshold` accepts. Several rows of `weights` give as many of loads."""
         return by_photo(self.ranked_tail[: int(self.false_matches(threshold))], weights)
+
+    def expect(self, rank: int, weights: Floats) -> None:
+        """Get ready for questions about the scores near this rank, and about their loads under these `weights`."""
 
     def placement_load(self) -> Floats:
         """Per photo, the sum over its impostor pairs of the share of genuine pairs that they outscore."""
@@ -185,6 +194,8 @@ class Comparisons:
 
 def by_photo(pairs: Pairs, weights: Floats) -> Floats:
     assert pairs.photos is not None
+    if weights.ndim > 1:
+        return np.stack([by_photo(pairs, each) for each in weights])
     first, second = pairs.photos
     partners = np.bincount(first, weights[second], len(weights)) + np.bincount(second, weights[first], len(weights))
     return partners * weights

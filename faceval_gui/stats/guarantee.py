@@ -38,6 +38,7 @@ class Guarantee:
             if (evened := evened_weights(people)).min() < 1:
                 self._weights[EVENED] = evened
             self._loads = [np.bincount(people, comparisons.impostor_load(w)) for w in self._weights.values()]
+            self._stacked = np.stack(list(self._weights.values()))
 
     def false_matches(self, threshold: float) -> Evidence:
         comparisons, pairs = self._comparisons, self._comparisons.impostor_pairs
@@ -46,8 +47,9 @@ class Guarantee:
             return Evidence((Trials(counted, pairs),))
         power = 1 + (comparisons.person_pairs == math.comb(int(np.count_nonzero(self._loads[0])), 2))
         views: list[Trials | Clustered] = [Trials(counted, pairs, power)]
-        for (where, weights), load in zip(self._weights.items(), self._loads, strict=True):
-            errors = np.bincount(comparisons.people, comparisons.false_match_load(threshold, weights))
+        accepted = comparisons.false_match_load(threshold, self._stacked)
+        for where, load, by_photo in zip(self._weights, self._loads, accepted, strict=True):
+            errors = np.bincount(comparisons.people, by_photo)
             rate = float(errors.sum() / load.sum()) if where else counted
             excess = (errors - rate * load) / (load.sum() / 2)  # each pair is in two people's sums
             spread = float(excess @ excess), max(0.0, float(excess.max()))
@@ -102,6 +104,7 @@ class Guarantee:
             return allowing(comparisons, max(0, passing - 1))
 
         def bound(false_matches: int) -> float:
+            comparisons.expect(false_matches, self._stacked)
             return self.false_matches(math.nextafter(comparisons.impostor_score(false_matches), math.inf)).upper()
 
         # A bound can cost a pass over all pairs. It is nearly straight in the count, so interpolate, and stop within
