@@ -71,9 +71,9 @@ def _delimited(path: Path, start: bytes, size: int, find: Finder) -> Cells | Non
         return read_text(path, LIMIT_MB).replace("\r\n", "\n").replace("\r", "\n")
 
     direct = size > len(start) and b"\n" in start and b"\0" not in start
-    lines = (start.decode("utf-8-sig", "replace") if direct else text()[:HEAD_BYTES]).split("\n")
+    lines = (start.decode("utf-8-sig", "replace") if direct else text()[:HEAD_BYTES]).split("\n", HEAD_ROWS)
     if size > len(start):
-        _check_size(path, size * (len(lines) - 1) // len(start), 0)
+        _check_size(path, size * (len(lines) - 1 + lines[-1].count("\n")) // len(start), 0)
         lines = lines[:-1] or lines
     lines = [line.rstrip("\r") for line in lines[:HEAD_ROWS]]
     if not (layout := find(grids_of(lines))):

@@ -80,5 +80,5 @@ def _is_data(cells: Sequence[str], below: list[Sequence[str]], separator: str) -
 
 
 def _split(line: str, separator: str) -> list[str]:
-    masked = re.sub(r'"[^"]*"', lambda quoted: quoted[0].replace(separator, "."), line)
+    masked = re.sub(r'"[^"]*"', lambda quoted: quoted[0].replace(separator, "."), line) if '"' in line else line
     return masked.split() if separator == SPACES else masked.split(separator)

@@ -1,20 +1,26 @@
 """Score tables, bob's files, and separate lists of genuine and impostor scores."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from faceval_gui.core.errors import Ambiguous
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.threads import cores
 from faceval_gui.sources import columns
 from faceval_gui.sources.columns import Columns, candidates, choose_columns, words
 from faceval_gui.sources.inputs import SCORE_CHOICES, Input
 from faceval_gui.sources.scores import Scores, Who
-from faceval_gui.sources.tables import Table, numbers, read_table
+from faceval_gui.sources.tables import Table, number_series, numbers, read_table
 from faceval_gui.sources.truth import truth
 from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs
 from faceval_gui.stats.curves import runs_backwards
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MOST_LISTED = 1_000  # missing scores, by line
 MOST_SYSTEMS = 50
@@ -40,8 +46,8 @@ def read_scores(table: Table, given: Input) -> list[Scores]:
     if len(chosen.scores) > MOST_SYSTEMS:
         raise Ambiguous(f"{table.path} has over {MOST_SYSTEMS} columns of numbers. Choose with --score-column.")
     label = [chosen.label] if chosen.label else []
-    numeric = [*chosen.scores, *(name for name in label if table.is_numeric(name))]
-    rows = table.rows(*label, *chosen.scores, *chosen.people or (), *chosen.photos or (), numeric=numeric)
+    wanted = *label, *chosen.scores, *(chosen.people or ()), *(chosen.photos or ())
+    rows = table.rows(*wanted, numeric=chosen.scores, labels=label)
     left_out = []
     if chosen.photos and (itself := (rows[chosen.photos[0]] == rows[chosen.photos[1]])).any():
         left_out, rows = (
@@ -53,14 +59,14 @@ def read_scores(table: Table, given: Input) -> list[Scores]:
     offered = candidates(table, {*label, *(chosen.people or ()), *(chosen.photos or ())})
     systems, alone = [], len({*offered, *chosen.scores}) == 1
     for column in chosen.scores:
-        values, title = numbers(rows, column, table.path), table.title(column)
+        values, title = number_series(rows, column, table.path), table.title(column)
         name = table.path.name if alone else f"{title} in {table.path.name}"
         scores = _scores(*_parted(values, genuine), name, title, given)
         # One column beside several systems is theirs in common, unless it is named after one.
         if not (chosen.certain or given.genuine_label) and (alone or words(title) & words(label[0])):
             _check_not_decision(scores, table, chosen)
-        missing = np.flatnonzero(np.isnan(values))
-        scores.skipped = (*left_out, *_listed(rows["#"].gather(missing).to_numpy(), "no score", True))
+        missing = rows["#"].filter(values.is_nan().fill_null(True))
+        scores.skipped = (*left_out, *_listed(missing.to_numpy(), "no score", True))
         scores.labels, scores.who, scores.reading = genuine, who, _reading(table, chosen, title, bool(who))
         systems.append(scores)
     return systems
@@ -93,11 +99,20 @@ def _of_lists(genuine: Table, impostor: Table, given: Input) -> Scores:
     return scores
 
 
-def _parted(values: Floats, genuine: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    import polars as pl
+def _parted(values: "pl.Series", genuine: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Straight from the reader's chunks, so that each score is copied once."""
+    chunks = values.get_chunks()
+    masks = np.split(genuine, np.cumsum(values.chunk_lengths())[:-1])
+    sizes = np.array([(count := np.count_nonzero(mask), len(mask) - count) for mask in masks])
+    kinds = np.empty(sizes[:, 0].sum()), np.empty(sizes[:, 1].sum())
 
-    column, mask = pl.Series(values), pl.Series(genuine)  # several times as fast as numpy on a mixed mask
-    return column.filter(mask).to_numpy(), column.filter(~mask).to_numpy()
+    def copy(chunk: "pl.Series", mask: NDArray[np.bool_], starts: Ints) -> None:
+        for kind, rows, start in zip(kinds, map(np.flatnonzero, (mask, ~mask)), starts, strict=True):
+            chunk.to_numpy().take(rows, out=kind[start : start + len(rows)], mode="clip")  # "raise" copies again
+
+    with ThreadPoolExecutor(cores()) as pool:
+        list(pool.map(copy, chunks, masks, np.cumsum(sizes, 0) - sizes))
+    return kinds
 
 
 def _scores(genuine: Floats, impostor: Floats, name: str, title: str, given: Input) -> Scores:

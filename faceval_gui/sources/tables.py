@@ -1,5 +1,6 @@
 """A table, as spreadsheets and programs save it, and the values in its columns."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -60,9 +61,12 @@ class Table:
         """Mostly, so that a stray word is reported with its line."""
         return bool(some := self.some(name)) and sum(map(is_amount, some)) >= len(some) / 2
 
-    def rows(self, *names: str, keep_partial: bool = False, numeric: Collection[str] = ()) -> "pl.DataFrame":
+    def rows(
+        self, *names: str, keep_partial: bool = False, numeric: Collection[str] = (), labels: Collection[str] = ()
+    ) -> "pl.DataFrame":
         """These columns as trimmed text, and last each row's "#" line number. `numeric` ones may come as numbers.
 
+        `labels` have few different values, and come untrimmed or as small numbers, which is faster.
         Rows blank in all of them are dropped or, with `keep_partial`, only those that are blank throughout.
         """
         import polars as pl
@@ -71,18 +75,21 @@ class Table:
         for name in names if len(places) < len(self.names) or set(names) - set(places) else ():
             if self.names.count(name) != 1:
                 raise FaceValError(f"{self.path} needs exactly one column named '{name}', but has: {self.listing()}.")
-        cells = self.cells.read({places[name]: pl.Float64 for name in numeric})
+        small = [name for name in labels if set(self.some(name)) <= {"0", "1", "-1"}]
+        types = dict.fromkeys(numeric, pl.Float64) | dict.fromkeys(small, pl.Int8)
+        cells = self.cells.read({places[name]: kind for name, kind in types.items()})
         kinds, numeric = cells.dtypes, set(numeric)
 
         def tidy(name: str) -> pl.Expr:
             kind, column = kinds[places[name]], pl.nth(places[name]).alias(name)
             as_it_is = name in numeric and (kind.is_numeric() or kind.is_nested())
+            as_it_is |= name in labels and (kind.is_numeric() or kind == pl.String)
             return column if as_it_is else column.cast(pl.String).fill_null("").str.strip_chars()
 
         lines = pl.int_range(self.cells.first_line, self.cells.first_line + len(cells), dtype=pl.UInt32)
         with explained(f"read the columns of {self.path}", pl.exceptions.PolarsError, pl.exceptions.PanicException):
             chosen = cells.select(*map(tidy, dict.fromkeys(names)), lines.alias("#"))
-        judged = cells if keep_partial else chosen.drop("#")
+        judged = cells.get_columns() if keep_partial else chosen.get_columns()[:-1]
         if any(column.dtype != pl.String and not column.has_nulls() for column in judged):
             return chosen
         filled = (each.str.strip_chars() != "" if each.dtype == pl.String else each.is_not_null() for each in judged)
@@ -103,6 +110,10 @@ def read_table(
 
 def numbers(rows: "pl.DataFrame", column: str, path: Path) -> Floats:
     """A column of `Table.rows`, with NaN for a missing value."""
+    return number_series(rows, column, path).to_numpy()
+
+
+def number_series(rows: "pl.DataFrame", column: str, path: Path) -> "pl.Series":
     import polars as pl
 
     text, value = pl.col("text"), pl.col("value")
@@ -128,8 +139,9 @@ def numbers(rows: "pl.DataFrame", column: str, path: Path) -> Floats:
         rows = rows.with_columns(value=written.cast(pl.Float64, strict=False))
         unread = ~text.str.to_lowercase().is_in(MISSING)
         check(rows.filter(value.is_null()), unread, advice="Use a plain number, or leave it empty if there is none.")
-    check(rows, value.is_infinite(), advice="It must be finite.")
-    return rows["value"].to_numpy()
+    if not math.isfinite(rows["value"].sum()):
+        check(rows, value.is_infinite(), advice="It must be finite.")
+    return rows["value"]
 
 
 def refuse(rows: "pl.DataFrame", wrong: "pl.Expr", column: str, path: Path, advice: str, called: str = "") -> None:

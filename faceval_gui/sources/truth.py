@@ -25,25 +25,28 @@ People = tuple[NDArray[np.str_], Ints]
 
 def labels(rows: "pl.DataFrame", path: Path, column: str = "label", genuine: str | None = None) -> NDArray[np.bool_]:
     """Whether each row is a genuine pair. Given the `genuine` label, every other one is an impostor's."""
-    cells, result, left = rows[column], np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    import polars as pl
+
+    cells, left = rows[column], pl.repeat(True, len(rows), eager=True)
+    result = ~left
     for _ in range(MOST_SPELLINGS):
         if not left.any():
             break
-        cell = cells[first := int(left.argmax())]
+        cell = cells[first := left.arg_max() or 0]
         value = "" if cell is None else label_value(cell)
         if not value or not (genuine or value in GENUINE + IMPOSTOR):
             raise Ambiguous(
                 f"Line {rows['#'][first]} of {path} has the {column} '{value[:40]}'. Use 1 for the same person and 0 "
                 "for different people, or say which label means the same person with --genuine-label."
             )
-        left ^= (alike := cells.eq_missing(cell).to_numpy())
+        left ^= (alike := cells.eq_missing(cell))
         if value == label_value(genuine) if genuine else value in GENUINE:
             result |= alike
     if left.any():
         raise FaceValError(f"The column '{column}' of {path} has too many different values to be labels.")
     if genuine and len(rows) and not result.any():
         raise Ambiguous(f"No row of {path} has the {column} '{genuine}'.")
-    return result
+    return result.to_numpy()
 
 
 def truth(rows: "pl.DataFrame", columns: Columns, given: Input) -> tuple[NDArray[np.bool_], People | None]:
