@@ -19,8 +19,9 @@ def load_sample() -> Evaluation:
     with np.load(PATH, allow_pickle=False) as file:
         sizes, scores, pipeline = file["photos_per_person"], file["scores"], file["pipeline"].item()
     people = np.repeat(np.arange(len(sizes)), sizes)
-    photos = np.array(np.triu_indices(len(people), 1), np.int32)
-    pairs, same = Pairs(scores / SCALE, photos), people[photos[0]] == people[photos[1]]
+    rows = np.arange(len(people), dtype=np.int32)
+    photos = np.stack([rows.repeat(rows[::-1]), np.concatenate([rows[row + 1 :] for row in rows])])
+    pairs, same = Pairs(scores / SCALE, photos), (people[:, None] == people)[rows[:, None] < rows]
     provenance = Provenance(
         "Sample (LFW)", "cosine_similarity", Pipeline(**json.loads(pipeline)), len(people), is_sample=True
     )

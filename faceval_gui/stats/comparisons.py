@@ -28,6 +28,9 @@ class Pairs:
         return len(self.scores)
 
     def __getitem__(self, which: Any) -> "Pairs":
+        if isinstance(which, np.ndarray):  # `take` is several times as fast as indexing along a second axis
+            which = np.flatnonzero(which) if which.dtype == bool else which
+            return Pairs(self.scores.take(which), None if self.photos is None else self.photos.take(which, 1))
         return Pairs(self.scores[which], None if self.photos is None else self.photos[:, which])
 
     @staticmethod
@@ -187,8 +190,9 @@ class Comparisons:
     def person_pairs(self) -> int:
         """How many different pairs of people the impostor pairs come from."""
         assert self.people is not None and self.tail.photos is not None
-        first, second = self.people[self.tail.photos].astype(np.int64)
-        couples = np.sort(np.minimum(first, second) * len(self.people) + np.maximum(first, second))
+        count = int(self.people.max()) + 1
+        first, second = self.people.astype(np.min_scalar_type(-(count**2))).take(self.tail.photos)
+        (couples := np.minimum(first, second) * count + np.maximum(first, second)).sort()
         return 1 + int(np.count_nonzero(np.diff(couples)))
 
 
