@@ -89,7 +89,9 @@ def test_folding_holds_for_any_batch_norm_and_the_makers_file_format(tmp_path):
     stock.classify = False
     batch = torch.randn(2, 3, 160, 160)
     with torch.inference_mode():
-        embeddings, features = FaceNet(tmp_path / "old.pt")(batch)
+        embeddings, features = (network := FaceNet(tmp_path / "old.pt"))(batch)
+        network.compile_for_cpu(1)
+        assert torch.allclose(network(batch)[0], stock(batch), atol=1e-5)
         assert torch.allclose(embeddings, stock(batch), atol=1e-5)
     assert features.shape == (2, 1792)
 

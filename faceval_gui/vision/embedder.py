@@ -75,8 +75,10 @@ class Embedder:
         self._cores_before = torch.get_num_threads()
 
     def suit_single_faces(self) -> None:
-        if isinstance(self.network, FaceNet):
-            self.network.suit_single_faces()
+        """For a camera. On a CPU each face then takes a third less time, for most of a second spent now."""
+        if isinstance(self.network, FaceNet) and self.device.type == "cpu":
+            self.network.compile_for_cpu(self._cores_per_thread)
+            self._cores_per_thread = 1  # or torch's idle threads would spin on the cores that the network needs
 
     def close(self) -> None:
         """Give threads that start later the number of cores that torch had before."""

@@ -1,7 +1,7 @@
 """FaceNet's InceptionResnetV1, loaded from a weights file and prepared for inference."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -27,14 +27,16 @@ class FaceNet(nn.Module):
         self.project = fuse_linear_bn_eval(stock.last_linear, stock.last_bn)
         self.to(device).to(memory_format=torch.channels_last)
         self._reduced = copy.deepcopy(nn.Sequential(self.stem, self.trunk)).half() if reduced else None
+        self._compiled: Callable[[Tensor], Tensor] | None = None
 
-    def suit_single_faces(self) -> None:
-        """For a camera, on the CPU. Batches then become slower, and only one thread may use it."""
-        if torch.backends.mkldnn.is_available() and self.project.weight.is_cpu:
-            _packed(self)
+    def compile_for_cpu(self, cores: int) -> None:
+        if not self._compiled:
+            from faceval_gui.vision.compiled import Compiled
+
+            self._compiled = Compiled(nn.Sequential(self.stem, self.trunk), cores)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        features = self._in_float16(crops)
+        features = self._compiled(crops).flatten(1) if self._compiled else self._in_float16(crops)
         if features is None:
             # The first layers' maps are large. A few at a time stay in a processor's cache.
             parts = crops.split(4 if crops.is_cpu else 128)
@@ -53,39 +55,6 @@ class FaceNet(nn.Module):
             return features
         self._reduced = None
         return None
-
-
-class _Packed(nn.Module):
-    """A convolution, with the ReLU after it, whose weights oneDNN has laid out once for one size of input.
-
-    Otherwise it lays them out at every call, which for a single face takes a third of the time. These two operators
-    are the ones that torch's own compiler uses for that.
-    """
-
-    def __init__(self, convolution: nn.Conv2d, rectify: bool) -> None:
-        super().__init__()
-        self._weight, self._bias, self._packed = convolution.weight, convolution.bias, False
-        self._geometry = convolution.padding, convolution.stride, convolution.dilation, convolution.groups
-        self._after = "relu" if rectify else "none"
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self._packed:
-            packed = torch.ops.mkldnn._reorder_convolution_weight(self._weight, *self._geometry, x.shape)
-            self._weight, self._packed = nn.Parameter(packed, requires_grad=False), True
-        out: Tensor = torch.ops.mkldnn._convolution_pointwise(
-            x, self._weight, self._bias, *self._geometry, self._after, [], ""
-        )
-        return out
-
-
-def _packed(layer: nn.Module) -> nn.Module:
-    if isinstance(layer, nn.Conv2d):
-        return _Packed(layer, False)
-    if isinstance(layer, nn.Sequential) and isinstance(first := layer[0], nn.Conv2d):
-        return _Packed(first, True)
-    for name, child in layer.named_children():
-        setattr(layer, name, _packed(child))
-    return layer
 
 
 class _Residual(nn.Module):

@@ -1,6 +1,5 @@
 """An ONNX embedder, in the place of `FaceNet`."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +8,15 @@ from torch import Tensor
 
 from faceval_gui.core.face import MOST_DIMENSIONS
 from faceval_gui.vision.profiles import Profile
+from faceval_gui.vision.runtime import session
 from faceval_gui.vision.weights import WeightsError
-
-# The official builds report to their makers unless this is set before they are loaded.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
 
 
 class OnnxNetwork:
-    """It runs on the CPU, or on CUDA if onnxruntime-gpu is installed."""
-
     def __init__(self, path: Path, profile: Profile, device: torch.device, cores: int) -> None:
-        onnxruntime.disable_telemetry_events()
         self._path, self._profile = path, profile
-        options, providers = onnxruntime.SessionOptions(), list[object](["CPUExecutionProvider"])
-        options.intra_op_num_threads, options.log_severity_level = cores, 4
-        if device.type == "cuda" and "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-            providers.insert(0, ("CUDAExecutionProvider", {"device_id": device.index or 0}))
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers)
+            self._session = session(path, device, cores)
         except Exception as error:  # its errors share no base class
             raise WeightsError(f"{path} cannot be loaded: {str(error).splitlines()[0]}") from error
         self._input = picture = self._session.get_inputs()[0]
