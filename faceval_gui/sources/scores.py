@@ -51,6 +51,8 @@ class Scores:
             raise ValueError("its labels do not fit its scores")
         if not who:
             return
+        if who.names.dtype.kind != "U" or who.names.ndim != 1:
+            raise ValueError("its names are not text")
         for ends, size in zip((who.genuine, who.impostor), sizes, strict=True):
             if ends.shape != (2, size) or ends.dtype.kind != "i" or ((ends < 0) | (ends >= len(who.names))).any():
                 raise ValueError("its people do not fit its scores")
