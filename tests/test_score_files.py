@@ -169,3 +169,13 @@ def test_a_table_past_a_limit_is_refused(file, monkeypatch, limit, what):
     monkeypatch.setattr(f"faceval_gui.sources.cells.{limit}", 0)
     with pytest.raises(fv.FaceValError, match=f"limit of 0 {what}"):
         read(file("label,score\n" + lines("{l},{s}") * 50))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Łukasz Żółć", "utf-8"), ("桨窥毫嘿", "utf-8"), ("Søren", "cp1252"), ("Иван Петров", "cp1251")],
+)
+def test_names_in_a_short_file_keep_their_letters(tmp_path, name, encoding):
+    rows = f"person_1,person_2,score\n{name},{name},0.9\n{name},Bob,0.1\nBob,Bob,0.8\n"
+    (tmp_path / "scores.csv").write_text(rows, encoding)
+    assert set(fv.evaluate(tmp_path / "scores.csv").identities) == {name, "Bob"}

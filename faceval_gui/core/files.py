@@ -57,16 +57,16 @@ def check_regular(path: Path) -> None:
 
 def read_text(path: Path, limit_mb: int) -> str:
     """A text file in whichever encoding it was saved."""
-    from charset_normalizer import from_bytes
+    from chardet import EncodingEra, detect
 
     with explained(f"read {path}", ValueError, MemoryError):
         check_regular(path)
         if path.stat().st_size > limit_mb * 1_000_000:
             raise FaceValError(f"{path} is larger than the limit of {limit_mb:,} MB for such a file.")
-        text = from_bytes(path.read_bytes()).best()
-    if text is None:
-        raise FaceValError(f"{path} is not a text file.")
-    return str(text)
+        data = path.read_bytes()
+        if not (encoding := detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)["encoding"]):
+            raise FaceValError(f"{path} is not a text file.")
+        return data.decode(encoding)
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None] = ()) -> None:
