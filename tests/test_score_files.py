@@ -179,3 +179,8 @@ def test_names_in_a_short_file_keep_their_letters(tmp_path, name, encoding):
     rows = f"person_1,person_2,score\n{name},{name},0.9\n{name},Bob,0.1\nBob,Bob,0.8\n"
     (tmp_path / "scores.csv").write_text(rows, encoding)
     assert set(fv.evaluate(tmp_path / "scores.csv").identities) == {name, "Bob"}
+
+
+def test_labels_as_numpy_saves_them(tmp_path):
+    np.savetxt(tmp_path / "scores.txt", [[1, 0.9], [0, 0.1], [-1, 0.2], [1, 0.8]])
+    assert fv.evaluate(tmp_path / "scores.txt").at(0.5).accuracy == 1

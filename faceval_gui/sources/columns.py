@@ -51,7 +51,8 @@ def is_header(names: set[str]) -> bool:
 
 
 def label_value(cell: object) -> str:
-    return re.sub(r"^\+|[.,]0+$", "", str(cell).strip().lower().replace("\u2212", "-").replace("_", "-"))
+    plain = str(cell).strip().lower().replace("\u2212", "-").replace("_", "-")
+    return re.sub(r"^\+|(?<=\d)([.,]0+)?(e[-+]0+)?$", "", plain)
 
 
 def choose_columns(table: Table, given: Input, need_scores: bool = True) -> Columns:
