@@ -14,6 +14,7 @@ from faceval_gui.stats.comparisons import Floats, Ints
 
 LOOK_ALIKES = 10
 SAME_PERSON = 0.65  # the least level of a mean score between two parts of one person
+LIKELY_SAME = 0.8  # below this they are more often look-alikes, however they stand out in a small crowd
 STRANGER = 0.45  # a photo below this among its own person's is out of place
 # A match must stand this far above the look-alikes' level, and further where there is one photo a side.
 CLEAR, CLEAR_FOR_ONE = 0.05, 0.15
@@ -61,7 +62,8 @@ class Labels:
         splits: dict[tuple[int, int], Split] = {}
         for person in found:
             both = min(person, int(best[person])), max(person, int(best[person]))
-            splits.setdefault(both, Split(both, float(scores[person]), bool(margins[person] > VERY_CLEAR)))
+            likely = margins[person] > VERY_CLEAR and scores[person] >= self._level(LIKELY_SAME)
+            splits.setdefault(both, Split(both, float(scores[person]), bool(likely)))
         return list(splits.values())
 
     def misplaced(self) -> list[Misplaced]:
