@@ -101,3 +101,10 @@ def test_probes_meet_only_the_gallery():
     scores, same = vectors[probes] @ vectors[~probes].T, who[probes, None] == who[~probes]
     assert (result.genuine_pairs, result.impostor_pairs) == (45, 65 * 15 - 45)
     assert result.auc == pytest.approx(roc_auc_score(same.ravel(), scores.ravel()))
+
+
+def test_an_npy_past_the_limit_is_refused_by_its_header(tmp_path):
+    with (tmp_path / "vast.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (10**8, 512)})
+    with pytest.raises(fv.FaceValError, match="limit of 2,000,000"):
+        fv.evaluate(tmp_path / "vast.npy")

@@ -8,9 +8,9 @@ from tokenize import TokenError
 import numpy as np
 
 from faceval_gui.core.errors import Ambiguous, FaceValError, explained
-from faceval_gui.core.files import read_text
+from faceval_gui.core.files import check_regular, read_text
 from faceval_gui.sources import columns
-from faceval_gui.sources.embeddings import Embeddings, check_shape
+from faceval_gui.sources.embeddings import Embeddings, check_header, check_shape
 from faceval_gui.sources.groups import PERSON_COLUMNS, PHOTO_COLUMNS, plain, respelled
 from faceval_gui.sources.inputs import Input
 from faceval_gui.sources.layout import name_of
@@ -33,7 +33,7 @@ def read_npz(path: Path, given: Input) -> Embeddings:
 
 def read_npy(path: Path, given: Input) -> Embeddings:
     given.allow("read as embeddings", "labels", "metric", "label_column")
-    check_shape((vectors := _array(path)).shape, path.name)
+    check_shape((vectors := _array(path, of_vectors=True)).shape, path.name)
     if not given.labels:
         raise Ambiguous(f"{path} does not say who is in each row. Give a file with a name a line: --labels FILE")
     names, paths = _labels(file := Path(given.labels).expanduser(), len(vectors), given.label_column)
@@ -101,10 +101,14 @@ def of_table(table: Table, given: Input) -> Embeddings:
     return faces
 
 
-def _array(path: Path) -> np.ndarray:
+def _array(path: Path, of_vectors: bool = False) -> np.ndarray:
     """Mapped, so that its shape is known before it is read."""
     faults = ValueError, EOFError, TokenError, SyntaxError, TypeError, OverflowError
     with explained(f"read {path}, which is cut off, holds Python objects or is no .npy file", *faults):
+        check_regular(path)
+        if of_vectors:
+            with path.open("rb") as start:
+                check_header(start, path.name)
         return np.lib.format.open_memmap(path, "r")  # type: ignore[no-any-return, no-untyped-call, unused-ignore]
 
 

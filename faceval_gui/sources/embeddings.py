@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -166,11 +166,10 @@ class Embeddings:
     @classmethod
     def load(cls, path: str | Path) -> "Embeddings":
         with archives.opened(Path(path), "an .npz file") as file:
-            with zipfile.ZipFile(path) as archive:  # the shape is checked before the array is unpacked
+            with zipfile.ZipFile(path) as archive:
                 for member in {f"{key}.npy" for key in VECTOR_KEYS} & set(archive.namelist()):
                     with archive.open(member) as start:
-                        if np.lib.format.read_magic(start) == (1, 0):
-                            check_shape(np.lib.format.read_array_header_1_0(start)[0], Path(path).name)
+                        check_header(start, Path(path).name)
             return cls.from_arrays(file, Path(path).name)
 
     @classmethod
@@ -210,6 +209,12 @@ class Embeddings:
         if values.shape not in ((len(self),), (len(self), 1)):
             raise FaceValError(f"{self.name} has {len(self):,} vectors, but its {what} have shape {values.shape}.")
         return values.ravel()
+
+
+def check_header(start: IO[bytes], name: str) -> None:
+    """Of an array in NumPy's format, before any room is made for it."""
+    if np.lib.format.read_magic(start) == (1, 0):
+        check_shape(np.lib.format.read_array_header_1_0(start)[0], name)
 
 
 def check_shape(shape: tuple[int, ...], name: str) -> None:
