@@ -38,7 +38,8 @@ def flops(path: Path, side: int) -> int:
     for dimension, usual in zip(picture.type.tensor_type.shape.dim, (1, side, side, side), strict=True):
         dimension.dim_value = dimension.dim_value or usual
     del model.graph.value_info[:]
-    graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
+    with explained(f"count the operations in {path}", onnx.shape_inference.InferenceError, UnicodeDecodeError):
+        graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
     shapes = {each.name: _shape(each) for each in (*graph.value_info, *graph.input, *graph.output)} | stored
     total = 0
     for node in graph.node:
