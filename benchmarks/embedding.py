@@ -16,6 +16,7 @@ from PIL import Image
 import faceval_gui as fv
 from benchmarks.common import check, command, finish, timed
 from faceval_gui.core.provenance import Skipped
+from faceval_gui.core.threads import cores
 from faceval_gui.sources.folders import identity, list_photos
 from faceval_gui.vision.devices import choose_device
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
@@ -28,9 +29,10 @@ def stock_network(weights, device):
 
 
 @torch.no_grad()
-def stock(folder, weights, device, batch):
+def stock(folder, network, device, batch):
     """Its default search, with FaceVal's crop margin, batched wherever neighbouring photos have one size."""
-    network, root, paths = stock_network(weights, device), folder.root, folder.paths
+    torch.set_num_threads(cores())  # which FaceVal changes as it runs
+    root, paths = folder.root, folder.paths
     mtcnn = MTCNN(margin=32, selection_method="center_weighted_size", device=device)
     vectors, found = [], []
     for first in range(0, len(paths), batch):
@@ -50,15 +52,17 @@ def stock(folder, weights, device, batch):
 
 
 def take_turns(args):
-    """Our seconds, stock's, and stock's embeddings. Turns of about 2,000 photos share out a machine's noise.
+    """Our seconds, stock's, and stock's embeddings. Each loads its weights once, and reads the whole folder.
 
-    Both load their weights again for each turn.
+    FaceVal runs between the two halves of stock's run, which shares out a machine's drift.
     """
-    folder, seconds, peer, vectors, found = list_photos(args.photos, fv.Progress()), 0, 0, [], []
-    for paths in np.array_split(folder.paths, max(1, len(folder.paths) // 2000)):
-        turn = replace(folder, paths=paths.tolist())
-        seconds += timed(partial(embed_folder, turn, ModelOptions(args.weights, args.device), fv.Progress()))[0]
-        taken, result = timed(partial(stock, turn, args.weights, choose_device(args.device), args.stock_batch))
+    folder, device = list_photos(args.photos, fv.Progress()), choose_device(args.device)
+    peer, network = timed(partial(stock_network, args.weights, device))
+    vectors, found = [], []
+    for half, paths in enumerate(np.array_split(folder.paths, 2)):
+        if half:
+            seconds = timed(partial(embed_folder, folder, ModelOptions(args.weights, args.device), fv.Progress()))[0]
+        taken, result = timed(partial(stock, replace(folder, paths=paths.tolist()), network, device, args.stock_batch))
         peer, vectors, found = peer + taken, vectors + result[0], found + result[1]
     missed = [Skipped(path, "no face found") for path in set(folder.paths) - set(found)]
     return seconds, peer, fv.Embeddings(np.concatenate(vectors), list(map(identity, found)), found, skipped=missed)

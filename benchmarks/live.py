@@ -77,12 +77,12 @@ def main():
 
     detector, network = MTCNN(margin=32), InceptionResnetV1().eval()
     network.load_state_dict(torch.load(args.weights, weights_only=True), strict=False)
-    torch.set_num_threads(cores())
     enrolled, count = template(clips[0]), sum(map(len, clips))
 
     eyes, _ = eyes_for(policy.pipeline, ModelOptions(args.weights))
 
     def stock():
+        torch.set_num_threads(cores())  # which FaceVal changes as it runs
         with torch.inference_mode():
             for video in videos:
                 for pixels in frames_of(video):
