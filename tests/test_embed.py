@@ -9,6 +9,7 @@ from PIL import Image
 import faceval_gui as fv
 from faceval_gui.core.files import cache_folder
 from faceval_gui.vision.cache import Cache
+from faceval_gui.vision.compiled import Compiled
 from faceval_gui.vision.embedder import Embedder
 
 
@@ -116,3 +117,12 @@ def test_a_folder_with_no_face_says_why(photos, weights):
         path.write_bytes(b"")
     with pytest.raises(fv.FaceValError, match=r"No photo .* \(empty file: 12\)"):
         fv.evaluate(photos, model=weights)
+
+
+def test_a_long_run_changes_to_the_compiled_network_and_gives_the_same_faces(photos, weights, monkeypatch):
+    plain, calls, real = fv.embed(photos, model=weights, cache=False), [], Compiled.__call__
+    monkeypatch.setattr(Compiled, "__call__", lambda *given: calls.append(1) or real(*given))
+    for name in ("LONG_RUN", "BATCH"):
+        monkeypatch.setattr(f"faceval_gui.workflows.embed.{name}", 4)
+    assert fv.embed(photos, model=weights, cache=False).vectors == pytest.approx(plain.vectors, abs=1e-5)
+    assert calls

@@ -74,8 +74,8 @@ class Embedder:
         self._cores_per_thread = cores_per_thread
         self._cores_before = torch.get_num_threads()
 
-    def suit_single_faces(self) -> None:
-        """For a camera. On a CPU each face then takes a third less time, for most of a second spent now."""
+    def suit_long_runs(self) -> None:
+        """It takes most of a second, while other threads may go on. On a CPU, every face is then faster."""
         if isinstance(self.network, FaceNet) and self.device.type == "cpu":
             self.network.compile_for_cpu(self._cores_per_thread)
             self._cores_per_thread = 1  # or torch's idle threads would spin on the cores that the network needs

@@ -76,7 +76,7 @@ class Door:
         run = Run(judge.search, list(self._templates), self._skipped)
         if not video.is_file:
             video.ask_permission()
-            self._verifier.embedder.suit_single_faces()
+            self._verifier.embedder.suit_long_runs()
         sights, started = (
             _every_frame(video, eyes) if video.is_file else _newest_frames(video, eyes, run),
             time.monotonic(),

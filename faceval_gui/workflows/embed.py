@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 BATCH = 32  # below 16 faces, torch leaves its fast CPU kernels
 MOST_THREADS = 16
+LONG_RUN = 500  # photos, which repay the time that it takes to compile the network
 BYTES_AT_ONCE = 64_000_000  # of files, in each thread
 
 Faces = Callable[[], Embeddings]
@@ -172,7 +173,10 @@ class _Run:
 
     def _embed(self, contents: list[bytes]) -> list[Outcome]:
         with self._loading:
-            self.embedded += len(contents)
+            before, self.embedded = self.embedded, self.embedded + len(contents)
+        # Not at the first photo, since a folder that is nearly all cached is no long run.
+        if before < BATCH <= before + len(contents) and len(self._folder.paths) >= LONG_RUN:
+            self._loaded().suit_long_runs()
         return self._loaded().embed(contents, self._progress)
 
     def _loaded(self) -> "Embedder":

@@ -84,7 +84,7 @@ def eyes_for(pipeline: Pipeline | None, options: ModelOptions) -> tuple[Eyes, st
         mismatch = f"This threshold was not calibrated with the model {weights.pipeline.weights_name}"
     from faceval_gui.vision.embedder import Embedder
 
-    (embedder := Embedder(weights, options.device, cores())).suit_single_faces()
+    (embedder := Embedder(weights, options.device, cores())).suit_long_runs()
     return Eyes(embedder), mismatch
 
 

@@ -51,7 +51,7 @@ def _timed(weights: Weights, folder: PhotoFolder, device: str, progress: Progres
 
     contents = (read_photo(folder.root / path) for path in _spread(folder.paths, ONE_AT_A_TIME))
     with closing(Embedder(weights, device, cores())) as embedder:
-        embedder.suit_single_faces()
+        embedder.suit_long_runs()
         files = [content for content in contents if isinstance(content, bytes)]
         latencies(embedder, files[:2], progress)  # the first runs are slow
         if not (seconds := latencies(embedder, files, progress)):
