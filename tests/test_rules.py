@@ -66,11 +66,13 @@ def test_cross_validation_keeps_people_apart_and_counts_each_once():
     calibration = fv.evaluate(fv.Embeddings(vectors, people)).calibrate(fmr=0.05)
     found = fv.cross_validate(calibration, 4)
     for fold in found.folds:
-        held_out = ~np.isin(people.astype(str), fold.calibration.evaluation.identities)
+        held_out = np.isin(people.astype(str), calibration.evaluation.identities[fold.photos])
+        trained = fv.evaluate(fv.Embeddings(vectors[~held_out], people[~held_out])).calibrate(fmr=0.05)
+        assert fold.held_out.threshold == pytest.approx(trained.threshold, abs=1e-5)
         genuine, impostor = every_pair(vectors[held_out], people[held_out])
         assert len(set(people[held_out])) == 20
-        assert fold.held_out.fmr == np.mean(impostor >= fold.calibration.threshold)
-        assert fold.held_out.fnmr == np.mean(genuine < fold.calibration.threshold)
+        assert fold.held_out.fmr == np.mean(impostor >= fold.held_out.threshold)
+        assert fold.held_out.fnmr == np.mean(genuine < fold.held_out.threshold)
     assert found.pooled.genuine_pairs == calibration.genuine_pairs
     with pytest.raises(fv.FaceValError, match="needs identities"):
         fv.cross_validate(evaluation([1, 2], [0, 1]).calibrate())

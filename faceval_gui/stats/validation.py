@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.progress import Progress
@@ -18,8 +19,8 @@ MOST_FOLDS = 20
 
 @dataclass(frozen=True)
 class Fold:
-    calibration: Calibration  # on the other folds' people
-    held_out: Rates
+    photos: NDArray[np.bool_]  # which are its own
+    held_out: Rates  # among those, at the threshold that was chosen on the others
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ def cross_validate(calibration: Calibration, folds: int = 5) -> CrossValidation:
         progress.report("Cross-validating", fold, folds, "folds")
         with progress.silent().active():
             choice = calibration.rule or calibration.cut
-            trained = calibrated(evaluation.among(fold_of != fold), calibration.target, choice)
-            results.append(Fold(trained, evaluation.among(fold_of == fold).at_cut(trained.cut)))
+            cut = calibrated(evaluation.among(fold_of != fold), calibration.target, choice).cut
+            results.append(Fold(own := fold_of == fold, evaluation.among(own).at_cut(cut)))
     return CrossValidation(tuple(results))
 
 
