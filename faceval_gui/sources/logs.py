@@ -40,7 +40,7 @@ def read_log(path: Path) -> Log:
     table = read_table(
         path, lambda names: not names.isdisjoint(SCORE_COLUMNS), "a 'score' column, such as: timestamp,score"
     )
-    time = next((name for name in TIME_COLUMNS if name in table.names), None)
+    time = table.first_of(TIME_COLUMNS)
     score = next(name for name in SCORE_COLUMNS if name in table.names)
     label = truth_column(table)
     rows = table.rows(score, *filter(None, [label, time]), keep_partial=True)

@@ -90,14 +90,14 @@ class Blocks:
                 f"Use fewer photos of each person: one has {self.sizes.max():,}."
             )
         starts = np.cumsum(self.sizes) - self.sizes
-        scores, photos = [np.empty(0, np.float32)], [np.empty((2, 0), np.int32)]
+        parts = [Pairs(np.empty(0, np.float32), np.empty((2, 0), np.int32))]
         for size in np.unique(self.sizes[self.sizes > 1]):
             rows = starts[self.sizes == size, None] + np.arange(size)
             first, second = np.triu_indices(size, 1)
             own, numbers = self.unit[rows], self.order[rows]
-            scores.append(self.scored((own @ own.mT)[:, first, second], rows[:, first], rows[:, second]).ravel())
-            photos.append(np.stack([numbers[:, first].ravel(), numbers[:, second].ravel()]))
-        return Pairs(np.concatenate(scores), np.concatenate(photos, axis=1))
+            scores = self.scored((own @ own.mT)[:, first, second], rows[:, first], rows[:, second])
+            parts.append(Pairs(scores.ravel(), np.stack([numbers[:, first].ravel(), numbers[:, second].ravel()])))
+        return Pairs.joined(parts)
 
     @one_thread_per_product()
     def some_impostors(self, side: int) -> Floats:
