@@ -129,8 +129,8 @@ analysis = Analysis(
         *collect_data_files("noto_cjk_sans_otc"),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
-    # It finds MTCNN's weights at models/../data, so that folder must be real.
-    module_collection_mode={"facenet_pytorch": "pyz+py"},
+    # The exported script holds a copy of this module's text.
+    module_collection_mode={"faceval_gui.core.checkpoints": "pyz+py"},
 )
 files = trimmed(analysis.binaries + analysis.datas)
 refuse_gpu(next((name for name, _, _ in files if GPU_LIBRARY.match(Path(name).name)), None))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from facenet_pytorch import MTCNN, InceptionResnetV1, extract_face, fixed_image_standardization
+from facenet_pytorch import InceptionResnetV1, extract_face, fixed_image_standardization
 from PIL import Image
 
 import faceval_gui as fv
@@ -20,6 +20,7 @@ from faceval_gui.core.threads import cores
 from faceval_gui.sources.folders import identity, list_photos
 from faceval_gui.vision.devices import choose_device
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
+from tests.support.stock import stock_mtcnn
 
 
 def stock_network(weights, device):
@@ -33,7 +34,7 @@ def stock(folder, network, device, batch):
     """Its default search, with FaceVal's crop margin, batched wherever neighbouring photos have one size."""
     torch.set_num_threads(cores())  # which FaceVal changes as it runs
     root, paths = folder.root, folder.paths
-    mtcnn = MTCNN(margin=32, selection_method="center_weighted_size", device=device)
+    mtcnn = stock_mtcnn(margin=32, selection_method="center_weighted_size", device=device)
     vectors, found = [], []
     for first in range(0, len(paths), batch):
         photos = [Image.open(root / path).convert("RGB") for path in paths[first : first + batch]]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from facenet_pytorch import MTCNN, InceptionResnetV1
+from facenet_pytorch import InceptionResnetV1
 from PIL import Image
 
 import faceval_gui as fv
@@ -19,6 +19,7 @@ from faceval_gui.stats.policy import Policy
 from faceval_gui.stats.steady import Steady
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.live import Eyes, Judge, eyes_for, template
+from tests.support.stock import stock_mtcnn
 
 
 def frames_of(path):
@@ -75,7 +76,7 @@ def main():
             wrong += ever_accepted(clip, clip @ enrolled, policy.threshold) != expected
     check(f"wrong decisions, enrolling each of the {len(clips[0])} frames alone", wrong, most=0)
 
-    detector, network = MTCNN(margin=32), InceptionResnetV1().eval()
+    detector, network = stock_mtcnn(margin=32), InceptionResnetV1().eval()
     network.load_state_dict(torch.load(args.weights, weights_only=True), strict=False)
     enrolled, count = template(clips[0]), sum(map(len, clips))
 

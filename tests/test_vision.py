@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from facenet_pytorch import MTCNN, InceptionResnetV1, extract_face, fixed_image_standardization
+from facenet_pytorch import InceptionResnetV1, extract_face, fixed_image_standardization
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -20,6 +20,7 @@ from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.search import prominence
 from faceval_gui.vision.weights import find_weights
 from tests.support.faces import encoded, scene
+from tests.support.stock import stock_mtcnn
 
 CPU = torch.device("cpu")
 
@@ -100,7 +101,7 @@ def test_faces_that_stock_finds_are_found_small_ones_too(embed, portraits):
     scales = [1.5, 1, 0.5, 0.3]
     pictures = [scene((640, 480), (face, s, (130 + 99 * n, 300))) for n, (face, s) in enumerate(zip(portraits, scales))]  # noqa: B905
     for picture, face in zip(pictures, embed(*pictures), strict=True):
-        boxes, _ = MTCNN().detect(picture)
+        boxes, _ = stock_mtcnn().detect(picture)
         assert box_iou(torch.tensor(boxes.astype("f4")), torch.tensor(face["box"])[None]).max() > 0.7
 
 

@@ -8,6 +8,7 @@ import torch
 import faceval_gui as fv
 from faceval_gui.vision import weights as module
 from faceval_gui.vision.weights import find_weights
+from tests.support.models import Trap
 
 CONTENT = b"weights" * 500_000
 FILE = module.MODELS["vggface2"][0]
@@ -63,19 +64,15 @@ def test_the_environment_chooses_unless_the_caller_does(tmp_path, monkeypatch):
         find_weights("arcface", fv.Progress())
 
 
-class Trap:
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return Path.touch, (self.path,)
-
-
 def test_a_wrong_weights_file_is_explained_and_never_run(photos, tmp_path):
     (tmp_path / "text.pt").write_text("not weights")
     torch.save(torch.nn.Linear(2, 2).state_dict(), tmp_path / "other.pt")
     torch.save(Trap(tmp_path / "sprung"), tmp_path / "trap.pt")
-    for name, message in (("text", "not a PyTorch"), ("other", "does not hold Inception"), ("trap", "not a PyTorch")):
+    torch.save(Trap(tmp_path / "sprung"), tmp_path / "old-trap.pt", _use_new_zipfile_serialization=False)
+    torch.save(torch.nn.Linear(2, 2), tmp_path / "old-model.pt", _use_new_zipfile_serialization=False)
+    unreadable, unusable = "not a PyTorch", r"does not hold Inception.*torch\.save\(model\.state_dict"
+    messages = {"text": unreadable, "trap": unreadable, "other": unusable, "old-trap": unusable, "old-model": unusable}
+    for name, message in messages.items():
         with pytest.raises(fv.FaceValError, match=f"{name}.pt .*{message}"):
             fv.embed(photos, model=tmp_path / f"{name}.pt")
     assert not (tmp_path / "sprung").exists()

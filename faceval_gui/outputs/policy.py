@@ -1,5 +1,6 @@
 """The policy file, and the shorter forms of it: a threshold, with all that is needed to apply it and the evidence."""
 
+import inspect
 import json
 import math
 import shlex
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from faceval_gui.core import checkpoints
 from faceval_gui.core.errors import FaceValError
 from faceval_gui.core.files import RESOURCES, replacing
 from faceval_gui.core.pipeline import Pipeline
@@ -163,7 +165,8 @@ def _snippet(calibration: Calibration, values: Values) -> str:
         "gate": json.dumps(gate and gate.values()),
     }
     template = Template((RESOURCES / "snippet.py.txt").read_text(encoding="utf-8"))
-    return template.substitute({name: ascii(value) for name, value in given.items()})
+    literals = {name: ascii(value) for name, value in given.items()}
+    return template.substitute(literals, checkpoint_reader=inspect.getsource(checkpoints).strip())
 
 
 FORMS: dict[str, Callable[[Calibration, Values], str]] = {

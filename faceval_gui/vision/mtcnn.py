@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+import facenet_pytorch
 import numpy as np
 import torch
 from facenet_pytorch import ONet, PNet, RNet
@@ -10,8 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torchvision.ops import nms
 
+from faceval_gui.core.errors import FaceValError
 from faceval_gui.vision.canvas import Canvas, cell_edges, standardised
 from faceval_gui.vision.devices import room_of
+from faceval_gui.vision.tensor_files import load_tensors
 
 WINDOW = 12  # the first network looks at 12 x 12 cells, every 2 cells
 PASS_MARKS = (0.6, 0.7, 0.7)
@@ -32,7 +36,7 @@ class Mtcnn:
 
     def __init__(self, device: torch.device) -> None:
         self._propose, self._refine, self._output = (
-            network().eval().to(device, memory_format=torch.channels_last) for network in (PNet, RNet, ONet)
+            _pretrained(kind).to(device, memory_format=torch.channels_last) for kind in (PNet, RNet, ONet)
         )
 
     def search(self, canvas: Canvas, levels: Sequence[Level]) -> NDArray[np.void]:
@@ -89,6 +93,19 @@ class Mtcnn:
         inside = (cells + WINDOW <= torch.stack([columns[tile], rows[tile]], 1) + 1).all(1).nonzero()[:, 0]
         tile, y, x = tile[inside], y[inside], x[inside]
         return level[tile], cells[inside], chance[tile, 1, y, x], shift[tile, :, y, x]
+
+
+def _pretrained(kind: PNet | RNet | ONet) -> PNet | RNet | ONet:
+    """Build one network with the weights that facenet-pytorch ships, which its own loader fails on from torch 2.16."""
+    network = kind(pretrained=False)
+    path = Path(facenet_pytorch.__file__).parent / "data" / f"{kind.__name__.lower()}.pt"
+    try:
+        network.load_state_dict(load_tensors(path))
+    except Exception as error:
+        raise FaceValError(
+            f"The face detector's file {path} is missing or damaged. Install facenet-pytorch 2.5.3 again."
+        ) from error
+    return network.eval()
 
 
 def _tiles(canvas: Canvas, levels: Sequence[Level]) -> Iterator[tuple[tuple[int, int], list[tuple[int, ...]]]]:

@@ -1,7 +1,7 @@
 """FaceNet's InceptionResnetV1, loaded from a weights file and prepared for inference."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -10,6 +10,7 @@ from facenet_pytorch.models.inception_resnet_v1 import BasicConv2d
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_linear_bn_eval
 
+from faceval_gui.vision.tensor_files import load_tensors
 from faceval_gui.vision.weights import WeightsError
 
 FIRST = "conv2d_1a.conv.weight"
@@ -82,17 +83,17 @@ def _folded(layer: InceptionResnetV1) -> nn.Module:
 
 
 def stock_network(path: Path) -> InceptionResnetV1:
-    advice = "Use one of facenet-pytorch's weights files, or save your own model's state_dict()."
+    advice = "Use one of facenet-pytorch's weights files, or save your own with torch.save(model.state_dict(), FILE)."
     try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:  # torch raises a different kind for each way in which a file can be wrong
+        given = load_tensors(path)
+    except Exception as error:  # there is a different kind for each way in which a file can be wrong
         raise WeightsError(
             f"{path} is not a PyTorch weights file, is damaged, or holds code, which is never run. {advice}"
         ) from error
     with torch.device("meta"):  # no time is spent on random weights
         network = InceptionResnetV1()
     wanted = {name: like for name, like in network.state_dict().items() if like.is_floating_point()}
-    given = dict(_tensors(state))
+    # A training checkpoint keeps the weights a level or two down, beside other things.
     prefixes = [name.removesuffix(FIRST) for name in given if name.endswith(FIRST)] or [""]
     if len(prefixes) > 1:
         raise WeightsError(f"{path} holds several networks ({', '.join(prefixes)}). Save the one to use by itself.")
@@ -107,12 +108,3 @@ def stock_network(path: Path) -> InceptionResnetV1:
     # The makers' files also hold a classifier, which verification does not use.
     network.load_state_dict({name: given[name].float() for name in wanted}, strict=False, assign=True)
     return network.eval().requires_grad_(False)
-
-
-def _tensors(state: object, prefix: str = "") -> Iterator[tuple[str, Tensor]]:
-    """A training checkpoint keeps the weights a level or two down, beside other things."""
-    if isinstance(state, Tensor):
-        yield prefix[:-1], state
-    elif isinstance(state, dict) and prefix.count(".") < 20:
-        for key, value in state.items():
-            yield from _tensors(value, f"{prefix}{key}.")

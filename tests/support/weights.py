@@ -18,6 +18,20 @@ def weights_file():
     return stored("facenet-casia-test.pt", _convert)
 
 
+def makers_format_file():
+    """The same weights as the makers' `vggface2` file is laid out: before the zip format, and with a classifier."""
+    return stored("facenet-casia-legacy.pt", _save_as_the_makers_did)
+
+
+def _save_as_the_makers_did(path):
+    import torch
+    from facenet_pytorch import InceptionResnetV1
+
+    network = InceptionResnetV1(classify=True, num_classes=8631)
+    network.load_state_dict(torch.load(weights_file()), strict=False)
+    torch.save(network.state_dict(), path, _use_new_zipfile_serialization=False)
+
+
 def _convert(path):
     import torch
     from facenet_pytorch import InceptionResnetV1
