@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import combinations
 
 import jsonschema
@@ -143,18 +144,40 @@ def test_a_kill_during_export_leaves_the_old_file_whole(tmp_path):
 @given(st.floats(0.05, 0.9))
 def test_other_systems_settings_are_never_more_lenient(made_up, threshold):
     scores = np.append(threshold + np.linspace(-2e-6, 2e-6, 41), np.linspace(-0.9, 0.99, 300))
-    l2, calibration = np.sqrt(2 - 2 * scores), made_up.calibrate(threshold=threshold)
+    calibration = made_up.calibrate(threshold=threshold)
     rules = {
         "deepface": lambda value: np.round(1 - scores, 6) <= value,
         "immich": lambda value: 1 - scores <= value,
         "insightface": lambda value: scores >= value,
         "sface": lambda value: scores >= value,
-        "compreface": lambda value: (1 + np.tanh(5.291995557 * (1.1817961 - l2))) / 2 >= value,
     }
     for system, rule in rules.items():
         accepted = rule(fv.system_setting(calibration, system).value)
         assert not accepted[scores < threshold - 1e-12].any()
         assert accepted[scores > threshold + 1.6e-6].all()
+
+
+@given(st.floats(0.05, 0.9))
+def test_comprefaces_setting_allows_for_its_rounding(made_up, threshold):
+    def similarity(cosine):
+        return (1 + np.tanh(5.291995557 * (1.1817961 - np.sqrt(2 - 2 * cosine)))) / 2
+
+    def reported(cosine):
+        return float(Decimal(repr(float(similarity(cosine)))).quantize(Decimal("0.00001"), ROUND_HALF_UP))
+
+    value = fv.system_setting(made_up.calibrate(threshold=threshold), "compreface").value
+    assert reported(threshold - 1e-12) < value <= similarity(threshold) + 1.5e-5
+
+
+def test_settings_keep_within_what_immich_and_frigate_accept(made_up, tmp_path):
+    with pytest.raises(fv.FaceValError, match=r"accepts only 0\.1 to 2"):
+        fv.system_setting(made_up.calibrate(threshold=0.95), "immich")
+    alike = fv.evaluate(table(tmp_path / "s.csv", np.linspace(0.5, 0.99, 50), np.linspace(0.1, 0.6, 500)))
+    notes = [fv.system_setting(alike.calibrate(threshold=each), "frigate").note for each in (0.611, 0.8, 0.81)]
+    assert ["unknown_score to 0.61" in notes[0], "unknown_score to 0.79" in notes[1]] == [True, True]
+    assert "unknown_score" not in notes[2]
+    with pytest.raises(fv.FaceValError, match="cannot express"):
+        fv.system_setting(alike.calibrate(threshold=0.01), "frigate")
 
 
 def test_settings_for_imported_scores_and_those_that_cannot_be_expressed(faceval, made_up, tmp_path):

@@ -20,6 +20,8 @@ SYSTEMS = {
 }
 GIVES_DISTANCES = {"deepface": True, "face_recognition": True, "immich": True, "sface": None}  # SFace gives either
 COMPREFACE_CURVE = 1.1817961, 5.291995557
+FRIGATE_UNKNOWN_SCORE = 0.8  # its default
+IMMICH_DISTANCES = 0.1, 2.0  # the least and the most that its settings accept
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,20 @@ def system_setting(calibration: Calibration, system: str) -> Setting:
     if provenance.raw_l2 and system == "deepface":  # it rounds each distance to six decimals before it compares
         value, note = _to(-threshold - 5e-7, 6, ROUND_FLOOR), "Set distance_metric to 'euclidean'."
     accepts_below = distances or (provenance.metric == COSINE and GIVES_DISTANCES.get(system))
-    low, high = (0, math.inf) if accepts_below else (-1 if system in ("insightface", "sface") else 0, 1)
-    # DeepFace reads a threshold of 0 as "use the default".
-    if not low <= value <= high or (system == "deepface" and not value):
-        raise FaceValError(f"{title} cannot express this threshold: its {name} would be {number(value)}.")
+    low, high = (0.0, math.inf) if accepts_below else (-1.0 if system in ("insightface", "sface") else 0.0, 1.0)
+    if system == "immich":
+        low, high = IMMICH_DISTANCES
+        value = low if math.isclose(value, low, rel_tol=1e-15) else value  # 1 - 0.9 is just under 0.1
+    # DeepFace reads a threshold of 0 as "use the default". Frigate needs an unknown_score above 0, and below this.
+    too_low = {"deepface": value == 0, "frigate": value <= 0.01}.get(system, False)
+    if too_low or not low <= value <= high:
+        allowed = f", and it accepts only {low:g} to {high:g}" if system == "immich" else ""
+        raise FaceValError(f"{title} cannot express this threshold: its {name} would be {number(value)}{allowed}.")
+    if system == "frigate" and value <= FRIGATE_UNKNOWN_SCORE:
+        note += (
+            f" Also set face_recognition.unknown_score to {value - 0.01:.2f}: Frigate first drops every score at or "
+            f"below that, which is {FRIGATE_UNKNOWN_SCORE} by default."
+        )
     return Setting(system, name, value, note)
 
 
@@ -75,7 +87,7 @@ def _of_scores(system: str, threshold: float, distances: bool) -> tuple[str, flo
         "sface": ("FR_NORM_L2 threshold", -threshold, "Accept at or below it.")
         if distances
         else ("FR_COSINE threshold", threshold, "Accept at or above it."),
-        "compreface": ("similarity", threshold, "Your client must accept at or above it."),
+        "compreface": ("similarity", _to(threshold, 5, ROUND_CEILING), "Your client must accept at or above it."),
         "frigate": (
             "face_recognition.recognition_threshold",
             _to(threshold, 2, ROUND_CEILING),
@@ -102,7 +114,7 @@ def _of_embeddings(system: str, threshold: float) -> tuple[str, float, str]:
             "deepface": ("threshold", _to(1 - threshold - 5e-7, 6, ROUND_FLOOR), "Set distance_metric to 'cosine'."),
             "compreface": (
                 "similarity",
-                similarity,
+                _to(similarity + 5e-6, 5, ROUND_CEILING),  # it rounds each similarity half up, to five decimals
                 "Your client must accept at or above it. This holds for its default model only.",
             ),
             "immich": ("machineLearning.facialRecognition.maxDistance", 1 - threshold, _CLUSTERS),
