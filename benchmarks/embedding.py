@@ -18,7 +18,7 @@ from benchmarks.common import check, command, finish, timed
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.core.threads import cores
 from faceval_gui.sources.folders import identity, list_photos
-from faceval_gui.vision.devices import choose_device
+from faceval_gui.vision.devices import named_device
 from faceval_gui.workflows.embed import ModelOptions, embed_folder
 from tests.support.stock import stock_mtcnn
 
@@ -57,7 +57,7 @@ def take_turns(args):
 
     FaceVal runs between the two halves of stock's run, which shares out a machine's drift.
     """
-    folder, device = list_photos(args.photos, fv.Progress()), choose_device(args.device)
+    folder, device = list_photos(args.photos, fv.Progress()), named_device(args.device)
     peer, network = timed(partial(stock_network, args.weights, device))
     vectors, found = [], []
     for half, paths in enumerate(np.array_split(folder.paths, 2)):
@@ -98,7 +98,7 @@ def main():
     parser.add_argument("--stock-batch", type=int, help="use 1 for large photos; the default is 32, or 256 on a GPU")
     parser.add_argument("--target", choices=["lfw", "phone"], help="without one, FaceVal must only be the faster")
     args = parser.parse_args()
-    on_gpu = choose_device(args.device).type == "cuda"
+    on_gpu = named_device(args.device).type == "cuda"
     args.stock_batch = args.stock_batch or (256 if on_gpu else 32)
     least, aim = {"lfw": (20, 50) if on_gpu else (3, 4), "phone": (20, 40), None: (1, None)}[args.target]
 

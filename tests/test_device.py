@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import torch
-import torchvision
 from PIL import Image
 
 import faceval_gui as fv
@@ -14,10 +13,11 @@ from faceval_gui.stats.distances import DistanceBlocks
 from faceval_gui.stats.engine import NUMPY
 from faceval_gui.vision import embedder as embedding
 from faceval_gui.vision import network, nvjpeg, pairs
+from faceval_gui.vision.devices import CPU_DEVICE
 from faceval_gui.vision.weights import find_weights
 from faceval_gui.workflows import engines
 from tests.support.data import exact_crowd
-from tests.support.device import DEVICE, Pretend, Remote
+from tests.support.device import DEVICE, Pretend, pretend_cuda
 from tests.support.faces import encoded, scene
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -26,17 +26,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.fixture(scope="module")
 def both(weights):
     """An embedder on the processor, and one on the device."""
-    found, stock = find_weights(weights, fv.Progress()), network.stock_network(weights)
-    plain, decode_jpeg = embedding.Embedder(found, "cpu"), torchvision.io.decode_jpeg
+    found = find_weights(weights, fv.Progress())
+    plain = embedding.Embedder(found, CPU_DEVICE)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(embedding, "choose_device", lambda name: DEVICE)
-        patch.setattr(network, "stock_network", lambda path: stock)
-        patch.setattr(torch, "inference_mode", torch.no_grad)
-        patch.setattr(torch.cuda, "synchronize", lambda device: None)
-        patch.setattr(torchvision.io, "decode_jpeg", lambda files, mode, _: list(map(Remote, decode_jpeg(files, mode))))
-        patch.setattr(torch.__future__, "_overwrite_module_params_on_conversion", True)
+        pretend_cuda(patch, weights)
         with Pretend():
-            remote = embedding.Embedder(found, "cuda")
+            remote = embedding.Embedder(found, DEVICE)
         yield plain, remote
         plain.close()
 
@@ -82,6 +77,11 @@ def test_a_jpeg_that_the_device_refuses_costs_no_other_photo(both, portraits):
     assert (face["confidence"] > 0.9, failure) == (True, Failure("damaged or incomplete photo"))
 
 
+def test_a_very_thin_photo_is_within_what_the_device_can_resize(both):
+    files = [encoded(Image.new("RGB", size, "grey"), "JPEG") for size in ((9000, 30), (30, 9000))]
+    assert on_device(both[1], files) == both[0].embed(files, fv.Progress()) == [NO_FACE] * 2
+
+
 def test_weights_that_overflow_float16_run_in_float32(weights):
     crops = 1e5 * torch.rand(1, 3, 160, 160)
     with torch.no_grad():
@@ -113,7 +113,8 @@ def test_all_pairs_on_the_device_are_the_same_counts(monkeypatch, kind):
 def test_only_a_large_set_goes_to_a_gpu_with_room(monkeypatch, photos, device, free_gb, used):
     monkeypatch.setattr(engines, "PAIRS_FOR_A_CORE", 1000 / engines.cores())
     monkeypatch.setattr(engines, "_has_cuda_driver", lambda: True)
-    monkeypatch.setattr(pairs, "choose_device", lambda name: torch.device("cuda:0"))
+    monkeypatch.setattr(pairs, "named_device", lambda name: torch.device("cuda:0"))
+    monkeypatch.setattr(pairs, "on_checked_device", lambda name, check: check.build(torch.device("cuda:0")))
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (free_gb * 1e9, 0))
     faces = fv.open_source(fv.Embeddings(*exact_crowd([3] * (photos // 3))), device=device).system.data
     assert isinstance(engines.engine(faces), pairs.TorchEngine) == used

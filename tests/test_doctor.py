@@ -40,6 +40,8 @@ def test_a_sound_installation_has_no_problem(faceval, weights, monkeypatch, tmp_
     found = json.loads(out)
     assert (code, found["ok"]) == (0, True), found
     assert found["checks"]["weights"] == {"status": "ok", "found": str(weights), "cure": None}
+    assert found["checks"]["embedding"]["found"] == "A built-in face was found and embedded on cpu."
+    assert found["checks"]["exports"]["status"] == "ok"
     assert found["checks"]["device"]["found"].startswith("cpu, with torch")
     assert all((check["status"] == "ok") == (check["cure"] is None) for check in found["checks"].values())
     assert not cache_folder().exists()
@@ -55,11 +57,13 @@ def test_libraries_that_raise_or_abort_are_each_reported_with_a_cure(faceval, br
         typst="raise OSError('damaged')",
     )
     code, out, _ = faceval("doctor", "--model", weights)
-    assert code == 1 and out.endswith("4 problems found.\n")
+    assert code == 1 and out.endswith("7 problems found.\n")
     for words in (
         "torch does not run: it stopped with exit code 9: Illegal instruction",
         "pip install --force-reinstall torch torchvision",
-        "is there, but could not be tried",
+        "is there, but does not load",
+        "No photo can be embedded: it stopped with exit code 9",
+        "No policy or report can be made: damaged",
         "sudo apt install libgl1",
         "Qt does not start: it ",
         "typst, for reports, does not load: damaged",
@@ -73,6 +77,18 @@ def test_absent_weights_are_not_downloaded(broken):
     found = models.check_weights(None)
     assert found.status == "note" and "20180402-114759-vggface2.pt" in found.cure and str(cache_folder()) in found.cure
     assert not cache_folder().exists()
+
+
+def test_a_face_is_embedded_before_the_weights_are_downloaded():
+    found = models.check_embedding(None, "cpu")
+    assert (found.status, "untrained weights" in found.found, cache_folder().exists()) == ("ok", True, False)
+
+
+def test_a_detector_that_finds_nothing_is_a_problem(weights, monkeypatch):
+    monkeypatch.setattr(models, "apart", lambda call: call())
+    monkeypatch.setattr("faceval_gui.vision.mtcnn.PASS_MARKS", (0.6, 0.7, 1))
+    found = models.check_embedding(weights, "cpu")
+    assert (found.status, found.found) == ("problem", "The built-in face was not embedded: no face found.")
 
 
 def test_a_copy_that_is_not_the_published_file_is_named():

@@ -13,7 +13,7 @@ from faceval_gui.core.progress import Progress
 from faceval_gui.vision.canvas import Canvas
 from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
-from faceval_gui.vision.devices import choose_device
+from faceval_gui.vision.devices import named_device
 from faceval_gui.vision.embedder import Embedder
 from faceval_gui.vision.mtcnn import DETECTION
 from faceval_gui.vision.network import FaceNet
@@ -27,7 +27,7 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(scope="module")
 def embedder(weights):
-    return Embedder(find_weights(weights, Progress()), "cpu", torch.get_num_threads())
+    return Embedder(find_weights(weights, Progress()), CPU, torch.get_num_threads())
 
 
 @pytest.fixture
@@ -197,9 +197,9 @@ def test_a_gpu_is_chosen_when_present(monkeypatch, cuda, mps, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert str(choose_device("auto")) == chosen
+    assert str(named_device("auto")) == chosen
     with pytest.raises(fv.FaceValError, match="no device 'cuda:1'"):
-        choose_device("cuda:1")
+        named_device("cuda:1")
 
 
 def test_a_face_that_is_already_cropped_scores_as_in_its_photo(embed, portraits):

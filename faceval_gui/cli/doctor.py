@@ -16,7 +16,7 @@ UNWELL = 1
 
 
 def doctor(model: options.Model = None, device: options.Device = "auto", as_json: options.Json = False) -> None:
-    """Check the device, weights, cameras and system libraries, and give the cure for each fault. Uses no network."""
+    """Embed a built-in face, try the exports, cameras and window, and give each fault's cure. Uses no network."""
     with progress_bar() as progress:
         checks = workflow.examine(ModelOptions(model, device), try_qt, progress)
     problems = sum(check.status == "problem" for check in checks.values())

@@ -1,9 +1,9 @@
 """Where FaceVal's own files are, and how it reads and writes users' files."""
 
 import os
+import secrets
 import stat
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +13,7 @@ from typing import BinaryIO
 import platformdirs
 
 from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.permissions import create_private, make_private
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the folder inside the package; a checkout has it alongside.
@@ -36,17 +37,33 @@ def private_folder(root: Path, name: str = "") -> Path:
     (root / name).mkdir(0o700, exist_ok=True)
     with suppress(OSError):  # it may be somebody else's, or on a disk that has no permissions
         if name:
-            (root / name).chmod(0o700)
+            make_private(root / name)
         if not root.stat().st_mode & stat.S_ISVTX and all(each.name.startswith(OWN_NAMES) for each in root.iterdir()):
-            root.chmod(0o700)
+            make_private(root)
     return root / name
 
 
 def private_file(path: Path) -> None:
     """For a file that a library is about to write, and would let others read."""
-    path.touch(0o600)
+    if not path.exists():
+        with suppress(FileExistsError):  # another instance was first
+            create_private(path).close()
     with suppress(OSError):
-        path.chmod(0o600)
+        make_private(path)
+
+
+def partial_path(folder: Path) -> Path:
+    """Return a new name in `folder` for something that is not yet complete.
+
+    `tempfile` will not do. On Windows, before Python 3.13, it tries two billion names in a folder that refuses it.
+    """
+    return folder / f".faceval-{secrets.token_hex(4)}.part"
+
+
+def check_writable(folder: Path) -> None:
+    """Raise `OSError` unless a file can be made in `folder`. On Windows, only trying tells."""
+    create_private(trial := partial_path(folder)).close()
+    trial.unlink()
 
 
 def check_regular(path: Path) -> None:
@@ -78,8 +95,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
         if path.resolve() in taken:
             raise FaceValError(f"Cannot write {path}: this run also reads or writes that file. Give another name.")
         taken.add(path.resolve())
-        with explained(f"write {path}"), tempfile.TemporaryFile(dir=path.parent):
-            pass
+        with explained(f"write {path}"):
+            check_writable(path.parent)
 
 
 @contextmanager
@@ -90,19 +107,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             raise FaceValError(f"Cannot write {path}: it is not a regular file.")
         path = path.resolve()  # write through a link, rather than over it
         sweep(path.parent)
-        handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".faceval-", suffix=".part")
+        file = create_private(partial := partial_path(path.parent))
         try:
-            with os.fdopen(handle, "wb") as file:
+            with file:
                 with suppress(OSError):  # where there are no locks, nothing is swept either
                     _lock(file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-                if sys.platform == "win32":  # which renames no open file
-                    file.close()
-                Path(partial).replace(path)
+                _move_over(partial, path)
         finally:
-            Path(partial).unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
+
+
+def _move_over(complete: Path, path: Path) -> None:
+    """Windows replaces no file that is open, as a report often is, and says only that access is denied."""
+    try:
+        complete.replace(path)
+    except PermissionError as error:
+        raise FaceValError(
+            f"Cannot replace {path}: it is open in another program, or you may not change it. "
+            "Close it, or give another name."
+        ) from error
 
 
 def sweep(folder: Path) -> None:
@@ -111,16 +137,15 @@ def sweep(folder: Path) -> None:
         for part in folder.glob(PARTS):
             with suppress(OSError):
                 status = part.lstat()
-                # An empty one may be about to be locked and, on Windows, a closed one about to be renamed.
-                unsure = sys.platform == "win32" or not status.st_size
-                if stat.S_ISREG(status.st_mode) and not (unsure and time.time() - status.st_mtime < PART_SECONDS):
+                may_be_starting = not status.st_size and time.time() - status.st_mtime < PART_SECONDS  # not yet locked
+                if stat.S_ISREG(status.st_mode) and not may_be_starting:
                     with part.open("r+b") as file:
                         _lock(file)
                     part.unlink()
 
 
 def _lock(file: BinaryIO) -> None:
-    """Windows needs none, since it deletes no file that is open."""
+    """Windows needs none: there, `sweep` cannot open a file that is still being written."""
     if sys.platform != "win32":
         import fcntl
 

@@ -14,6 +14,7 @@ from faceval_gui.gui.menus import Menus
 from faceval_gui.gui.parts.widgets import Later, column, make
 from faceval_gui.gui.views.banner import Banner
 from faceval_gui.gui.views.fault import Faults
+from faceval_gui.gui.views.notice import Notice
 from faceval_gui.gui.views.welcome import WelcomeView
 from faceval_gui.gui.workbench import Workbench
 from faceval_gui.workflows.embed import ModelOptions
@@ -28,11 +29,11 @@ class MainWindow(QMainWindow):
         self.bench = bench = Bench(options, self)
         self.faults, self._may_close = Faults(bench, self), False
         self._restyle("theme")
-        self.banner, self.welcome = Banner(bench), WelcomeView(bench)
+        self.banner, self.notice, self.welcome = Banner(bench), Notice(), WelcomeView(bench)
         self._workbench, self._pages = Later(lambda: Workbench(bench)), QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._workbench)
-        column(body := QWidget(), self.banner, self._pages).setContentsMargins(0, 4, 0, 0)
+        column(body := QWidget(), self.banner, self.notice, self._pages).setContentsMargins(0, 4, 0, 0)
         self.setCentralWidget(body)
         self.menus = Menus(self, bench, lambda: self.workbench)
         hide_faces = self.menus.actions["Hide faces"]
@@ -85,6 +86,7 @@ class MainWindow(QMainWindow):
             self.bench.preferences.set("geometry", self.saveGeometry())
             self.hide()
             self.bench.close()
+            self.notice.stop_listening()
 
     def _allow_closing(self) -> None:
         """If a save had to finish first, the window has yet to be closed again."""

@@ -69,7 +69,7 @@ class VideoSource:
             limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000]
             capture = cv2.VideoCapture(os.fsencode(str(self.where)).decode(errors="replace"), cv2.CAP_FFMPEG, limits)
         else:
-            capture = cv2.VideoCapture(self.where if isinstance(self.where, int) else str(self.where))
+            capture = cv2.VideoCapture(_with_backend(self.where) if isinstance(self.where, int) else str(self.where))
         try:
             if not capture.isOpened():
                 raise FaceValError(self._why_not())
@@ -109,9 +109,27 @@ class VideoSource:
 
 
 def cameras() -> list[VideoSource]:
-    """By name, without opening any. OpenCV reads a number's hundreds as the back end to use."""
-    _opencv()
-    from cv2_enumerate_cameras import enumerate_cameras, supported_backends
+    """List the cameras by name, without opening any. OpenCV reads a number's hundreds as the back end to use."""
+    if (backend := camera_backend()) is None:
+        return []
+    from cv2_enumerate_cameras import enumerate_cameras
 
-    backend = next(iter(supported_backends)) if sys.platform != "linux" else _opencv().CAP_V4L2
     return [VideoSource(backend + each.index, each.name) for each in enumerate_cameras(backend)]
+
+
+def _with_backend(number: int) -> int:
+    """A plain number counts the cameras as `cameras` lists them. OpenCV would try back ends that count otherwise."""
+    return number if number >= 100 else number + (camera_backend() or 0)
+
+
+def camera_backend() -> int | None:
+    """Return a back end that can both list cameras and, in this build of OpenCV, open them.
+
+    On Windows that is DirectShow. Media Foundation lists cameras too, but the headless wheel is built without it.
+    """
+    cv2 = _opencv()
+    from cv2_enumerate_cameras import supported_backends
+
+    preferred = cv2.CAP_V4L2, cv2.CAP_DSHOW, cv2.CAP_AVFOUNDATION, cv2.CAP_MSMF
+    listing = (backend for backend in preferred if backend in supported_backends)
+    return next(filter(cv2.videoio_registry.hasBackend, listing), None)

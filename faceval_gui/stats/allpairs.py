@@ -44,7 +44,8 @@ class AllPairs(Comparisons):
         tail, counts = [], engine.put(np.zeros(len(knots), np.int64))
         for some_pairs, some_counts in blocks.map(tally, self._wide):
             tail.append(some_pairs)
-            counts += some_counts
+            with engine.turn():
+                counts += some_counts
         super().__init__(genuine, Pairs.joined(tail), people)
         self.floor, self.impostor_pairs = float(floor), impostor_pairs
         self.least_step = 10.0**-blocks.decimals if floor > blocks.left_out else 0

@@ -147,14 +147,15 @@ class Blocks:
 
         def run(corner: tuple[int, int]) -> T:
             row, column = corner
-            rows, columns = unit[row : row + height], unit[column : column + width]
-            if not hasattr(local, "space"):
-                local.space = engine.space(min(height, count) * min(width, count))
-            block = engine.product(rows, columns, local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
-            self.scored(block, np.s_[row : row + height, None], np.s_[column : column + width], engine)
-            if (ends := self._ends[row : row + height, None] - column)[-1, 0] > 0:
-                engine.blank(block[:, : ends[-1, 0]], engine.put(ends), float(self.left_out))
-            return work(block, row, column)
+            with engine.turn():
+                rows, columns = unit[row : row + height], unit[column : column + width]
+                if not hasattr(local, "space"):
+                    local.space = engine.space(min(height, count) * min(width, count))
+                block = engine.product(rows, columns, local.space[: len(rows) * len(columns)].reshape(len(rows), -1))
+                self.scored(block, np.s_[row : row + height, None], np.s_[column : column + width], engine)
+                if (ends := self._ends[row : row + height, None] - column)[-1, 0] > 0:
+                    engine.blank(block[:, : ends[-1, 0]], engine.put(ends), float(self.left_out))
+                return work(block, row, column)
 
         corners, total = ((row, column) for row in starts for column in starts[row]), sum(map(len, starts.values()))
         with engine.running() as threads, ThreadPoolExecutor(threads, "faceval-pairs") as pool:

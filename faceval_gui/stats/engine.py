@@ -1,7 +1,7 @@
 """The few operations on blocks of scores that numpy and a GPU library spell differently."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ class Engine:
         """Gives the number of threads that may work on blocks."""
         with one_thread_per_product():
             yield cores()
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Hold this for any work on held arrays but `put` and `get`. A GPU serves one thread at a time."""
+        return nullcontext()
 
     def widening(self, knots: int) -> int:
         """How many times as wide a block should be, so that searching it never outweighs sorting it."""

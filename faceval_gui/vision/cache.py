@@ -17,6 +17,7 @@ import numpy as np
 from faceval_gui.core.errors import explained
 from faceval_gui.core.face import FACE, NO_FACE, Outcome, face_from
 from faceval_gui.core.files import cache_folder, private_file, private_folder
+from faceval_gui.core.permissions import make_private
 from faceval_gui.core.pipeline import Pipeline
 
 WAIT_SECONDS = 10  # for another instance
@@ -147,12 +148,16 @@ def _faces(database: sqlite3.Connection) -> Iterator[tuple[int, np.void | None]]
 
 def _connect() -> sqlite3.Connection:
     private_folder(cache_folder())
-    private_file(path := cache_files()[0])  # SQLite gives its other files the same permissions
+    path, *beside = cache_files()
+    private_file(path)
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         database = sqlite3.connect(path, timeout=WAIT_SECONDS, check_same_thread=False)
         try:
             _prepare(database)
+            for each in beside:  # on Windows, they have the folder's permissions and not the database's
+                with suppress(OSError):
+                    make_private(each)
             return database
         except FAULTS as error:
             database.close()

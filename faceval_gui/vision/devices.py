@@ -1,7 +1,8 @@
-"""Which device does the work, and how much of it at once."""
+"""The devices that can do the work, how much of it each takes at once, and how threads share one."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -32,14 +33,36 @@ def room_of(device: torch.device) -> Room:
     return {"cpu": CPU, "mps": MPS}.get(device.type, CUDA)
 
 
-def choose_device(name: str) -> torch.device:
-    """`auto` is CUDA, else Apple's GPU, else the CPU."""
+CPU_DEVICE = torch.device("cpu")
+
+
+class NoSuchDevice(FaceValError):
+    """The user named a device that this machine lacks."""
+
+
+def named_device(name: str) -> torch.device:
+    """`auto` is CUDA, else Apple's GPU, else the CPU. Whether it works is for `self_check` to find out."""
+    if name.lower() == "cpu":  # which must work even where asking about a GPU does not
+        return CPU_DEVICE
     present = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
     present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
     chosen = {"auto": present[0], "cuda": "cuda:0"}.get(name.lower(), name.lower())
     if chosen not in present:
-        raise FaceValError(f"This machine has no device '{name}'. Choose from: auto, {', '.join(present)}.")
+        raise NoSuchDevice(f"This machine has no device '{name}'. Choose from: auto, {', '.join(present)}.")
     return torch.device(chosen)
+
+
+_locks: dict[torch.device, threading.RLock] = {}
+
+
+def device_lock(device: torch.device) -> AbstractContextManager[object]:
+    """Return the process's one lock for a GPU, which a thread holds for all that it does there. The CPU has none.
+
+    Two threads on Apple's GPU can kill the process, and nvJPEG can overwrite memory that another thread still uses.
+    """
+    if device.type == "cpu":
+        return nullcontext()
+    return _locks.setdefault(torch.device(device.type, device.index or 0), threading.RLock())
 
 
 class NoRoom(FaceValError):

@@ -1,9 +1,7 @@
 """Photos to faces: detection, cropping and the network, in batches, on any device."""
 
 import math
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -20,7 +18,7 @@ from faceval_gui.vision.align import aligned
 from faceval_gui.vision.canvas import Canvas, Pixels
 from faceval_gui.vision.crop import crops, cut, looks, regions
 from faceval_gui.vision.decode import View, decode, plain_jpeg_shape, reduced
-from faceval_gui.vision.devices import NoRoom, choose_device, enough_memory, room_of
+from faceval_gui.vision.devices import NoRoom, device_lock, enough_memory, room_of
 from faceval_gui.vision.mtcnn import DETECTION, Mtcnn
 from faceval_gui.vision.network import FaceNet
 from faceval_gui.vision.picture import picture_hashes
@@ -50,27 +48,31 @@ class _Photo:
     view: View | None = None
 
 
+def load_network(weights: Weights, device: torch.device, cores: int) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
+    """Return FaceNet or an ONNX model, as a function from crops to their unit embeddings and their features."""
+    if not weights.profile:
+        return FaceNet(weights.path, device, room_of(device).reduced)
+    from faceval_gui.vision.onnx_network import OnnxNetwork
+
+    return OnnxNetwork(weights.path, weights.profile, device, cores)
+
+
 class Embedder:
     """Several threads may call `embed` at once.
 
     On the CPU each then does a whole batch on its own share of the cores, which is faster than sharing out every
     small operation. On a GPU they decode ahead and take turns on the device.
+
+    Get one from `self_check.checked_embedder`, which makes sure that its device gives the right answers.
     """
 
-    def __init__(self, weights: Weights, device: str = "auto", cores_per_thread: int = 1) -> None:
-        self.device = choose_device(device)
+    def __init__(self, weights: Weights, device: torch.device, cores_per_thread: int = 1) -> None:
+        self.device, self._turn = device, device_lock(device)
         self.room = room_of(self.device)
         self.side, self._aligns = weights.pipeline.crop_px, bool(weights.profile and weights.profile.aligned)
-        self.network: Callable[[Tensor], tuple[Tensor, Tensor]]
-        with enough_memory(self.device):
-            if weights.profile:
-                from faceval_gui.vision.onnx_network import OnnxNetwork
-
-                self.network = OnnxNetwork(weights.path, weights.profile, self.device, cores_per_thread)
-            else:
-                self.network = FaceNet(weights.path, self.device, self.room.reduced)
+        with self._turn, enough_memory(self.device):
+            self.network = load_network(weights, device, cores_per_thread)
             self._mtcnn = Mtcnn(self.device)
-        self._turn: AbstractContextManager[object] = nullcontext() if self.device.type == "cpu" else threading.RLock()
         self._cores_per_thread = cores_per_thread
         self._cores_before = torch.get_num_threads()
 
@@ -152,11 +154,15 @@ class Embedder:
             if main and is_whole and not self._aligns and min((part := own[region]).shape):
                 located.append(Located(part, main, 1))
             else:
-                view = photo.view or View(torch.as_tensor(own).cpu().numpy())
+                view = photo.view or View(self._in_main_memory(own))
                 located.append(self._located(photo.data, view, main, progress))
         found = np.array([isinstance(each, Located) for each in located])
         faces = iter(self._faces([each for each in located if isinstance(each, Located)], progress, hashes[found]))
         return [each if isinstance(each, Failure) else next(faces) for each in located]
+
+    def _in_main_memory(self, pixels: Pixels) -> NDArray[np.uint8]:
+        with self._turn:
+            return torch.as_tensor(pixels).cpu().numpy()
 
     def _embed_slowly(self, photos: Sequence[_Photo], progress: Progress) -> list[Outcome]:
         """One damaged JPEG stops the device's decoder for the whole batch."""

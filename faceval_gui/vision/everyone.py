@@ -6,20 +6,21 @@ from numpy.typing import NDArray
 
 from faceval_gui.stats.boxes import Boxes, blank_boxes
 from faceval_gui.vision.canvas import Canvas
-from faceval_gui.vision.devices import choose_device, enough_memory
+from faceval_gui.vision.devices import device_lock, enough_memory
 from faceval_gui.vision.mtcnn import Mtcnn
 from faceval_gui.vision.scene import Scene
 from faceval_gui.vision.search import every_face
 
 
 class FaceFinder:
-    def __init__(self, device: str = "auto") -> None:
-        self._device = choose_device(device)
-        self._mtcnn = Mtcnn(self._device)
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+        with device_lock(device):
+            self._mtcnn = Mtcnn(device)
 
     def faces(self, scene: Scene) -> Boxes:
         """In the pixels on which the photo was marked."""
-        found = self._search(scene.pixels)
+        found = self.search(scene.pixels)
         # MTCNN counts pixels from 1, and includes a box's last one.
         corners = scene.marked_points(found["box"].reshape(-1, 2, 2) - [[1], [0]])
         boxes = blank_boxes(len(found))
@@ -27,6 +28,7 @@ class FaceFinder:
         boxes["landmarks"], boxes["score"] = scene.marked_points(found["landmarks"]), found["confidence"]
         return boxes
 
-    def _search(self, pixels: NDArray[np.uint8]) -> NDArray[np.void]:
-        with enough_memory(self._device), torch.inference_mode():
-            return every_face(self._mtcnn, Canvas([pixels], self._device))
+    def search(self, pixels: NDArray[np.uint8]) -> NDArray[np.void]:
+        """Return MTCNN's own `DETECTION` records."""
+        with device_lock(self.device), enough_memory(self.device), torch.inference_mode():
+            return every_face(self._mtcnn, Canvas([pixels], self.device))

@@ -14,6 +14,7 @@ from faceval_gui.core.face import Failure
 from faceval_gui.core.progress import Progress
 from faceval_gui.vision.crop import crops
 from faceval_gui.vision.decode import decode
+from faceval_gui.vision.devices import device_lock
 from faceval_gui.vision.embedder import Embedder
 from faceval_gui.vision.network import stock_network
 from faceval_gui.vision.search import MainFace
@@ -31,7 +32,8 @@ def latencies(embedder: Embedder, files: Sequence[bytes], progress: Progress) ->
     def timed(stage: str, work: Callable[..., T], *arguments: object) -> T:
         started, result = time.perf_counter(), work(*arguments)
         if embedder.device.type != "cpu":
-            torch.accelerator.synchronize(embedder.device)
+            with device_lock(embedder.device):
+                torch.accelerator.synchronize(embedder.device)
         times[stage].append(time.perf_counter() - started)
         return result
 
@@ -44,7 +46,7 @@ def latencies(embedder: Embedder, files: Sequence[bytes], progress: Progress) ->
         if isinstance(view := timed("decode", decode, data), Failure):
             continue
         face = timed("detect", embedder.search, view.pixels, progress)
-        with torch.inference_mode():
+        with device_lock(embedder.device), torch.inference_mode():
             if face and (batch := timed("crop", cropped, view.pixels, face)) is not None:
                 timed("embed", embedder.network, batch)
     return {stage: statistics.median(own) for stage, own in times.items()} if times["embed"] else {}

@@ -97,9 +97,18 @@ def weights_for(pipeline: Pipeline | None, owner: str, model: str | Path | None,
 
 
 def offline_folder() -> Path:
-    """Where to put published weights on a machine with no network: beside a bundle, or else in the cache."""
+    """Where to put published weights on a machine with no network: beside a bundle, or else in the cache.
+
+    macOS runs a downloaded app that is not signed from a random read-only path, and nothing lies beside it there.
+    """
+    bundle = None if sys.platform == "darwin" else _bundle_folder()
+    return bundle or cache_folder() / "weights"
+
+
+def _bundle_folder() -> Path | None:
+    """Return the folder that holds the bundled application, or None if FaceVal was installed with pip."""
     if not getattr(sys, "frozen", False):
-        return cache_folder() / "weights"
+        return None
     program = Path(sys.executable).resolve()
     return next((each for each in program.parents if each.suffix == ".app"), program).parent
 
@@ -109,8 +118,8 @@ def _present(name: str) -> Weights | None:
     file, expected = MODELS[name]
     torch_home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")) / "torch"
     folders = [cache_folder() / "weights", Path(torch_home).expanduser() / "checkpoints"]
-    if getattr(sys, "frozen", False):
-        folders += [offline_folder(), offline_folder() / "weights"]
+    if bundle := _bundle_folder():
+        folders += [bundle, bundle / "weights"]
     paths = (folder / file for folder in folders)
     found = next((path for path in paths if path.is_file() and sha256(path) == expected), None)
     return Weights(found, Pipeline(expected, name)) if found else None

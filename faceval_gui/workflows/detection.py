@@ -112,9 +112,9 @@ def _own(marked: Annotations, device: str, most: int) -> Detection:
     else:
         raise NoPhotos(f"None of the photos that {marked.path} names, such as '{marked.photos[0][:80]}', was found.")
     progress.report("Starting the detector")
-    from faceval_gui.vision.everyone import FaceFinder
+    from faceval_gui.vision.self_check import checked_finder
 
-    finder, found, skipped, reduced = FaceFinder(device), [], {}, 0
+    finder, found, skipped, reduced = checked_finder(device), [], {}, 0
     for photo, name in enumerate(marked.photos):
         progress.report("Finding faces", photo, count, "photos")
         if isinstance(scene := scene_of(marked, photo), Failure):

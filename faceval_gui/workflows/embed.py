@@ -183,9 +183,9 @@ class _Run:
         with self._loading:
             if self._embedder is None:
                 # Importing torch takes seconds, and a folder that is all in the cache never needs it.
-                from faceval_gui.vision.embedder import Embedder
+                from faceval_gui.vision.self_check import checked_embedder
 
-                self._embedder = Embedder(self._weights, self._device, cores() // self._threads)
+                self._embedder = checked_embedder(self._weights, self._device, cores() // self._threads)
                 kind = self._embedder.device.type
                 self.device = f"CPU, {counted(cores(), 'core')}" if kind == "cpu" else kind.upper()
             return self._embedder

@@ -82,9 +82,9 @@ def eyes_for(pipeline: Pipeline | None, options: ModelOptions) -> tuple[Eyes, st
     except FaceValError:
         weights = find_weights(options.model, Progress.current())
         mismatch = f"This threshold was not calibrated with the model {weights.pipeline.weights_name}"
-    from faceval_gui.vision.embedder import Embedder
+    from faceval_gui.vision.self_check import checked_embedder
 
-    (embedder := Embedder(weights, options.device, cores())).suit_long_runs()
+    (embedder := checked_embedder(weights, options.device, cores())).suit_long_runs()
     return Eyes(embedder), mismatch
 
 

@@ -19,7 +19,7 @@ from faceval_gui.stats.rejection.study import NonFaces
 from faceval_gui.vision import degrade
 from faceval_gui.vision.crop import cut
 from faceval_gui.vision.decode import decode
-from faceval_gui.vision.embedder import Embedder
+from faceval_gui.vision.self_check import checked_embedder
 from faceval_gui.vision.weights import weights_for
 from faceval_gui.workflows.album import Album
 from faceval_gui.workflows.embed import BATCH, MOST_THREADS, ModelOptions
@@ -39,7 +39,7 @@ class Specimens:
         self._threads, self._progress = min(cores(), MOST_THREADS), Progress.current()
         faces.records(slice(0))  # only FaceNet gives the features
         weights = weights_for(faces.pipeline, faces.name, options.model, self._progress)
-        self._embedder = Embedder(weights, options.device, cores() // self._threads)
+        self._embedder = checked_embedder(weights, options.device, cores() // self._threads)
 
     def close(self) -> None:
         self._embedder.close()

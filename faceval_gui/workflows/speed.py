@@ -46,11 +46,11 @@ def _spread(paths: list[str], most: int) -> list[str]:
 
 def _timed(weights: Weights, folder: PhotoFolder, device: str, progress: Progress) -> Speed:
     progress.report(f"Loading {weights.pipeline.weights_name}")
-    from faceval_gui.vision.embedder import Embedder
+    from faceval_gui.vision.self_check import checked_embedder
     from faceval_gui.vision.stopwatch import latencies, network_size
 
     contents = (read_photo(folder.root / path) for path in _spread(folder.paths, ONE_AT_A_TIME))
-    with closing(Embedder(weights, device, cores())) as embedder:
+    with closing(checked_embedder(weights, device, cores())) as embedder:
         embedder.suit_long_runs()
         files = [content for content in contents if isinstance(content, bytes)]
         latencies(embedder, files[:2], progress)  # the first runs are slow

@@ -80,9 +80,9 @@ class Verifier:
     @cached_property
     def embedder(self) -> "Embedder":
         weights = self.weights
-        from faceval_gui.vision.embedder import Embedder
+        from faceval_gui.vision.self_check import checked_embedder
 
-        return Embedder(weights, self._device, cores())
+        return checked_embedder(weights, self._device, cores())
 
 
 def refusals(policy: Policy | None, faces: Faces) -> list[str]:

@@ -6,8 +6,9 @@ import sys
 import threading
 
 import pytest
+import torch
 from pypdf import PdfReader
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
@@ -16,6 +17,7 @@ from faceval_gui.gui import theme
 from faceval_gui.gui.views.settings import SettingsDialog
 from faceval_gui.gui.workbench import VIEWS
 from faceval_gui.outputs.charts import GENUINE
+from faceval_gui.vision import self_check
 from faceval_gui.vision.embedder import Embedder
 from faceval_gui.workflows.embed import ModelOptions
 from tests.support.window import LEFT, cells, painted
@@ -39,6 +41,7 @@ def held(monkeypatch):
     return go_on
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qts take only this kind of point
 def test_it_welcomes_and_takes_a_drop(launch, faces):
     ui = launch()
     assert ui.window.welcome.isVisible()
@@ -46,7 +49,7 @@ def test_it_welcomes_and_takes_a_drop(launch, faces):
     assert ui.session.calibration.threshold == fv.evaluate("sample").calibrate().threshold
     (dropped := QMimeData()).setUrls([QUrl.fromLocalFile(faces)])
     how = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.ShiftModifier
-    QApplication.sendEvent(ui.window, QDragEnterEvent(QPointF(9, 9), *how))
+    QApplication.sendEvent(ui.window, QDragEnterEvent(QPoint(9, 9), *how))
     QApplication.sendEvent(ui.window, drop := QDropEvent(QPointF(9, 9), *how))
     ui.until(lambda: ui.session.evaluation.people == 120)
     assert drop.dropAction() == Qt.DropAction.CopyAction
@@ -151,7 +154,7 @@ def test_every_view_fits_a_small_screen_and_names_its_controls(launch, photos):
     assert not ui.failures
 
 
-@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="It needs Xvfb, which Windows and macOS lack.")
 def test_it_starts_on_a_real_x_server():
     script = (
         "from faceval_gui.gui.bench import Bench; from faceval_gui.cli import main\n"
@@ -161,3 +164,14 @@ def test_it_starts_on_a_real_x_server():
     )
     run = ["xvfb-run", "--auto-servernum", sys.executable, "-c", script]
     assert subprocess.check_output(run, env=os.environ | {"QT_QPA_PLATFORM": "xcb"}, text=True, timeout=120) == "xcb\n"
+
+
+def test_the_window_says_why_the_gpu_is_not_used(launch, photos, monkeypatch):
+    absent = torch.device("cuda:99")
+    monkeypatch.setattr(self_check, "_faults", {})
+    monkeypatch.setattr(self_check, "named_device", lambda name: absent)
+    notice = (ui := launch(photos)).window.notice
+    assert (ui.session.evaluation.people, ui.failures, notice.isVisible()) == (4, [], True)
+    assert notice.message.text().startswith("The CPU is used instead of the GPU (cuda:99), since it failed a test run")
+    ui.click(notice.dismiss)
+    assert not notice.isVisible()

@@ -10,8 +10,8 @@ from faceval_gui.core.threads import cores
 from faceval_gui.core.version import VERSION
 from faceval_gui.workflows.doctor.cures import BUNDLED, Check
 from faceval_gui.workflows.doctor.desktop import TryQt, check_cameras, check_libraries, check_window
-from faceval_gui.workflows.doctor.files import check_folders, check_packages
-from faceval_gui.workflows.doctor.models import check_device, check_weights
+from faceval_gui.workflows.doctor.files import check_exports, check_folders, check_packages
+from faceval_gui.workflows.doctor.models import check_device, check_embedding, check_weights
 from faceval_gui.workflows.embed import ModelOptions
 
 
@@ -19,6 +19,8 @@ def examine(options: ModelOptions, try_qt: TryQt, progress: Progress) -> dict[st
     checks: dict[str, Callable[[], Check]] = {
         "device": partial(check_device, options.device),
         "weights": partial(check_weights, options.model),
+        "embedding": partial(check_embedding, options.model, options.device),
+        "exports": check_exports,
         "cameras": check_cameras,
         "libraries": check_libraries,
         "window": partial(check_window, try_qt),

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from faceval_gui.core import libraries
-from faceval_gui.core.apart import Crashed
 
 BUNDLED = getattr(sys, "frozen", False)
 
@@ -20,7 +19,7 @@ class Check:
     cure: str | None = None
 
 
-def cure_for(error: Crashed, packages: str) -> str:
+def cure_for(error: Exception, packages: str) -> str:
     if library := re.search(r"(lib[\w.+-]+\.so\.\d+): cannot open shared object", str(error)):
         # The others are the package's own, or NVIDIA's, which come as packages too.
         if library[1].startswith(("libGL", "libEGL", "libglib", "libgthread", "libxcb", "libX", "libz.")):

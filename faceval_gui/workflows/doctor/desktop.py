@@ -23,11 +23,13 @@ DEVICES = Path("/dev")
 
 def check_cameras() -> Check:
     try:
-        names, plays_files = apart(_try_opencv)
+        names, opens_cameras, plays_files = apart(_try_opencv)
     except Crashed as error:
         return Check("problem", f"OpenCV does not load: {error}", cure_for(error, "opencv-python-headless"))
     if not plays_files:
         return Check("problem", "OpenCV has no FFmpeg, so it reads no video.", reinstall("opencv-python-headless"))
+    if not opens_cameras:
+        return Check("problem", "This build of OpenCV can open no camera.", reinstall("opencv-python-headless"))
     if barred := [str(node) for node in sorted(DEVICES.glob("video*")) if not os.access(node, os.R_OK | os.W_OK)]:
         cure = "Run this, then log in again: sudo usermod -aG video $USER"
         return Check("note" if names else "problem", f"You may not use {', '.join(barred)}.", cure)
@@ -89,8 +91,8 @@ def _opencv_with_qt() -> str | None:
     return None
 
 
-def _try_opencv() -> tuple[list[str], bool]:
+def _try_opencv() -> tuple[list[str], bool, bool]:
     names = [f"{camera.name} (--source {camera.where})" for camera in video.cameras()]
     import cv2
 
-    return names, cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG)
+    return names, video.camera_backend() is not None, cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG)
