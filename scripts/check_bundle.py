@@ -86,6 +86,8 @@ def other_commands(trial: Trial) -> None:
 def weights_beside(trial: Trial, folder: Path, published: Path | None) -> None:
     """Without the published file, the test weights take its name, and must be found and refused."""
     del trial.env["FACEVAL_MODEL"]
+    if sys.platform == "darwin":  # where the cache takes the place of the bundle's folder
+        (folder := Path(trial.env["FACEVAL_CACHE"], "weights")).mkdir(parents=True, exist_ok=True)
     beside = shutil.copy(published or weights_file(), folder.resolve() / MODELS[DEFAULT_MODEL][0])
     found = trial.doctor()
     expected = "ok" if published else "problem"
@@ -115,7 +117,7 @@ def main() -> None:
         trial.main_job()
         other_formats(trial)
         other_commands(trial)
-        weights_beside(trial, copy.parent if sys.platform == "darwin" else copy, options.weights)
+        weights_beside(trial, copy, options.weights)
 
     print(f"Passed: {BUNDLE}")
     print(f"Size: {sum(path.stat().st_size for path in files) / 1e6:,.0f} MB in {len(files):,} files")

@@ -1,5 +1,4 @@
 import shutil
-import stat
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from faceval_gui.core.files import cache_folder
 from faceval_gui.vision.cache import Cache
 from faceval_gui.vision.compiled import Compiled
 from faceval_gui.vision.embedder import Embedder
+from tests.support.systems import is_private, needs_links
 
 
 @pytest.fixture
@@ -31,15 +31,22 @@ def test_real_faces_are_told_apart(orl, weights):
 def test_failures_are_listed_counted_and_kept_in_the_npz(photos, weights, tmp_path):
     Image.new("RGB", (200, 200)).save(photos / "a/wall.jpg")
     (photos / "b/broken.jpg").write_text("not a photo")
-    (photos / "c/gone.jpg").symlink_to(tmp_path / "nowhere")
+    (photos / "c/empty.jpg").touch()
     (photos / "d/notes.txt").touch()
     faces = fv.embed(photos, model=weights)
-    assert [file.path for file in faces.skipped] == ["a/wall.jpg", "b/broken.jpg", "c/gone.jpg", "d/notes.txt"]
+    assert [file.path for file in faces.skipped] == ["a/wall.jpg", "b/broken.jpg", "c/empty.jpg", "d/notes.txt"]
     faces.save(tmp_path / "faces.npz")
     again = fv.Embeddings.load(tmp_path / "faces.npz")
     assert (again.skipped, again.pipeline) == (faces.skipped, faces.pipeline)
     assert again.details["features"].shape == (12, 1792)
     assert fv.evaluate(again).fta == 3 / 15
+
+
+@needs_links
+def test_a_link_that_leads_nowhere_is_a_failed_photo(photos, weights, tmp_path):
+    (photos / "c/gone.jpg").symlink_to(tmp_path / "nowhere")
+    faces = fv.embed(photos, model=weights)
+    assert ([file.path for file in faces.skipped], fv.evaluate(faces).fta) == (["c/gone.jpg"], 1 / 13)
 
 
 def test_a_listed_pair_with_no_face_is_a_failed_attempt(photos, weights, tmp_path, embedded):
@@ -60,7 +67,7 @@ def test_the_cache_follows_content_not_names(photos, weights, embedded):
     Image.open(changed).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(changed)
     fv.embed(photos, model=weights)
     assert embedded == [changed.read_bytes()]
-    assert stat.S_IMODE((cache_folder() / "faces.sqlite").stat().st_mode) == 0o600
+    assert is_private(cache_folder() / "faces.sqlite")
 
     pipeline = first.pipeline
     others = (

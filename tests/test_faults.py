@@ -2,7 +2,6 @@ import json
 import os
 import random
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -22,19 +21,18 @@ from faceval_gui.core.policy_format import checksum
 from faceval_gui.core.provenance import Skipped
 from faceval_gui.vision.cache import Cache, cache_files, count_cached
 from tests.support.data import featured
-
-resource = pytest.importorskip("resource")
+from tests.support.systems import needs_pipes, needs_size_limits
 
 PIPELINE = Pipeline("1" * 64, "made up", network="ONNX")
 KILLED = """
-import os, signal, sys
+import os, sys
 from pathlib import Path
 from faceval_gui.core.files import replacing
 
 with replacing(Path(sys.argv[1])) as file:
     file.write(b"half of the new")
     file.flush()
-    os.kill(os.getpid(), signal.SIGKILL)
+    os._exit(9)
 """
 
 
@@ -62,6 +60,8 @@ def got(keys):
 @contextmanager
 def room_for(size):
     """No file can grow beyond this, as on a full disk."""
+    import resource
+
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
@@ -102,6 +102,7 @@ def test_one_flipped_byte_costs_one_record(outcomes):
     assert outcomes.keys() - got(outcomes) == {key}
 
 
+@needs_size_limits
 def test_a_run_outlasts_a_full_disk_or_a_cache_that_cannot_be_used(photos, weights, tmp_path, caplog, monkeypatch):
     with room_for(40_000):
         first = fv.embed(photos, model=weights)
@@ -110,6 +111,7 @@ def test_a_run_outlasts_a_full_disk_or_a_cache_that_cannot_be_used(photos, weigh
     assert (len(first), caplog.text.count("cache cannot be used"), "a_0001" in caplog.text) == (12, 2, False)
 
 
+@needs_size_limits
 def test_a_full_disk_keeps_what_was_saved(outcomes, tmp_path):
     fv.save_project(project := fv.Project((fv.System(fv.evaluate("sample")),)), path := tmp_path / "p.faceval")
     put(some := dict(list(outcomes.items())[:5]))
@@ -124,7 +126,7 @@ def test_a_full_disk_keeps_what_was_saved(outcomes, tmp_path):
 
 def test_a_killed_write_keeps_the_old_file_and_is_swept_up(tmp_path):
     (path := tmp_path / "p.faceval").write_bytes(b"old")
-    assert subprocess.run([sys.executable, "-c", KILLED, path]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", KILLED, path]).returncode == 9
     assert (path.read_bytes(), len(list(tmp_path.glob(PARTS)))) == (b"old", 1)
     with replacing(tmp_path / "other") as file:
         file.write(b"under way")
@@ -166,6 +168,7 @@ def test_photos_that_vanish_during_a_run_are_listed(photos, weights, monkeypatch
     assert (len(faces), faces.provenance.skipped_by_reason) == (9, {"cannot be read (No such file or directory)": 3})
 
 
+@needs_pipes
 @pytest.mark.parametrize("name", ["scores.csv", "faces.npz", "door.faceval"])
 def test_a_pipe_is_refused_rather_than_waited_for(tmp_path, name):
     os.mkfifo(tmp_path / name)

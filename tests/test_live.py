@@ -154,7 +154,7 @@ def test_only_the_newest_frame_is_given(portraits, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("97", "Camera 97 is not plugged in"),
+        ("97", "Camera 97 is not plugged in" if sys.platform == "linux" else "Camera 97 would not open"),
         ("missing.mp4", "no video file"),
         ("ftp://a:secret@b/c", "must start with rtsp"),
     ],

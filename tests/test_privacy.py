@@ -4,7 +4,6 @@ import os
 import shutil
 import socket
 import sqlite3
-import stat
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -28,6 +27,7 @@ from faceval_gui.workflows.evaluate import calibration_of, project_of
 from faceval_gui.workflows.removal import people_in, without
 from tests.support.data import featured
 from tests.support.models import tiny
+from tests.support.systems import is_private, open_to_everyone
 from tests.support.tour import use_commands
 from tests.support.traces import found_in, offline, traces_of
 
@@ -299,14 +299,14 @@ def test_erasing_everything_takes_only_what_faceval_wrote(faces, tmp_path, monke
     for name in ("thesis.txt", "faces.sqlite.bak", "recovery/mine.faceval", "weights/mine.pt", "presets/mine.toml"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text("mine")
-    home.chmod(0o755)
+    open_to_everyone(home)
     mine = sorted(home.rglob("*"))
     cached(OURS, faces.records()).close()
     recovery_copy(fv.Project((fv.System(faces),)))
     for name in ("window.ini", "recovery/.faceval-a1b2c3d4.part", "weights/20180402-114759-vggface2.pt"):
         (home / name).write_text("FaceVal's")
     assert [len(kind.files) for kind in fv.erase_everything()] == [1, 3, 1, 1]
-    assert (sorted(home.rglob("*")), stat.S_IMODE(home.stat().st_mode)) == (mine, 0o755)
+    assert (sorted(home.rglob("*")), is_private(home)) == (mine, False)
     assert not any(kind.files for kind in fv.stored())
 
 
@@ -319,7 +319,7 @@ def test_only_the_owner_can_read_what_is_kept(faces):
         recovery_copy(fv.Project((fv.System(faces),)))
         with closing(cached(OURS, np.zeros(1, FACE))):
             kept = [path for root in (cache_folder(), config_folder()) for path in (root, *root.rglob("*"))]
-            assert (len(kept), [path for path in kept if path.stat().st_mode & 0o077]) == (10, [])
+            assert (len(kept), [path for path in kept if not is_private(path)]) == (10, [])
     finally:
         os.umask(before)
 

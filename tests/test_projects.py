@@ -14,6 +14,7 @@ from faceval_gui.sources import projectfile
 from faceval_gui.workflows.embed import ModelOptions
 from faceval_gui.workflows.evaluate import project_of
 from tests.support.data import crowd, every_pair, exact_crowd
+from tests.support.systems import is_private
 
 ODD = "\u738b \udcff<b>"  # with a byte that no encoding explains
 
@@ -56,7 +57,7 @@ def test_everything_comes_back(project, tmp_path):
         before, after = (fv.evaluate(replace(each, **plain)) for each in (project, back))
         assert (before.provenance, before.fold_accuracies) == (after.provenance, after.fold_accuracies)
         assert np.array_equal(before.comparisons.tail_scores, after.comparisons.tail_scores)
-    assert path.stat().st_mode & 0o077 == 0
+    assert is_private(path)
 
 
 def test_photos_are_found_when_they_move_with_the_project(project, tmp_path):

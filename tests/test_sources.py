@@ -7,6 +7,7 @@ from faceval_gui.core.provenance import Skipped
 from faceval_gui.sources.folders import list_photos
 from faceval_gui.sources.sample import PATH as SAMPLE
 from tests.support.data import crowd
+from tests.support.systems import needs_links
 
 TABLE = "label,score\n1,0.9\n1,0.75\n0,-0.25\n0,0.5\n"
 
@@ -163,11 +164,19 @@ def test_listing_accounts_for_every_file_but_clutter(tmp_path):
     ]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    (tmp_path / "é/loop").symlink_to(tmp_path)
-    (tmp_path / "é/self.jpg").symlink_to("self.jpg")
     folder = list_photos(tmp_path, fv.Progress())
-    assert folder.paths == ["é/1.JPG", "é/self.jpg", "é/visit/2.png"]
+    assert folder.paths == ["é/1.JPG", "é/visit/2.png"]
     assert [(file.path, file.failure) for file in folder.ignored] == [("loose.jpg", False), ("é/notes.txt", False)]
+
+
+@needs_links
+def test_listing_outlasts_links_that_loop(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/1.jpg").touch()
+    (tmp_path / "a/loop").symlink_to(tmp_path, target_is_directory=True)
+    (tmp_path / "a/self.jpg").symlink_to("self.jpg")
+    folder = list_photos(tmp_path, fv.Progress())
+    assert (folder.paths, folder.ignored) == (["a/1.jpg", "a/self.jpg"], [])
 
 
 def test_shipped_presets():
@@ -194,7 +203,7 @@ def test_a_saved_preset_comes_back_and_replaces_nothing():
 
 
 def test_an_edited_preset_replaces_the_shipped_one():
-    editable_copy("door-access").write_text('FMR = "0.07%"\r\n', encoding="utf-8-sig")
+    editable_copy("door-access").write_text('FMR = "0.07%"\n', encoding="utf-8-sig", newline="\r\n")
     assert fv.evaluate("sample").calibrate().target.fmr == 0.0007
 
 

@@ -10,11 +10,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from faceval_gui.core.errors import Ambiguous, FaceValError, explained
 from faceval_gui.core.files import read_text
 from faceval_gui.sources import archives
+from faceval_gui.sources.dataframes import pl
 from faceval_gui.sources.layout import SPACES, Grid, Layout, grids_of
 
 LIMIT_MB = 4_000

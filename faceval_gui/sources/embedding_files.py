@@ -65,7 +65,7 @@ def owner_column(table: Table) -> str | None:
 
 
 def of_table(table: Table, given: Input) -> Embeddings:
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     given.allow("read as embeddings", "metric", "label_column", "sheet")
     owner = table.column(given.label_column) if given.label_column else owner_column(table)

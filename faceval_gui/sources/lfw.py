@@ -1,11 +1,12 @@
 """Labeled Faces in the Wild, from the copy that scikit-learn's own loader uses."""
 
+import shutil
 import tarfile
-import tempfile
 from pathlib import Path
 
 from faceval_gui.core.download import download, sha256
 from faceval_gui.core.errors import FaceValError, explained
+from faceval_gui.core.files import partial_path
 from faceval_gui.core.progress import Progress
 
 FILES = {
@@ -32,19 +33,22 @@ def download_lfw(folder: str | Path) -> Path:
         if photos.exists():
             raise FaceValError(f"{photos} is already there. Open it, or choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".faceval-") as name:
+        (unpacked := partial_path(folder)).mkdir()
+        try:
             for file, (address, expected) in FILES.items():
-                _fetch(address, expected, Path(name, file), progress)
-            with tarfile.open(Path(name, "lfw.tgz")) as archive:
+                _fetch(address, expected, unpacked / file, progress)
+            with tarfile.open(unpacked / "lfw.tgz") as archive:
                 # Before 3.11.4, Python has no filter, and the checksum alone vouches for the archive.
                 archive.extraction_filter = getattr(tarfile, "data_filter", None)
                 progress.report("Unpacking LFW")
                 for member in archive:
                     progress.check()
-                    archive.extract(member, name)
-            Path(name, "lfw").rename(photos)
+                    archive.extract(member, unpacked)
+            (unpacked / "lfw").rename(photos)
             if not pairs.exists():
-                Path(name, "pairs.txt").rename(pairs)
+                (unpacked / "pairs.txt").rename(pairs)
+        finally:
+            shutil.rmtree(unpacked, ignore_errors=True)
     return photos
 
 

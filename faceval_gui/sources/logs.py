@@ -14,7 +14,7 @@ from faceval_gui.sources.truth import labels
 from faceval_gui.stats.comparisons import Floats
 
 if TYPE_CHECKING:
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
 TIME_COLUMNS = ("timestamp", "datetime", "created_at", "date", "time")
 SCORE_COLUMNS = ("score", "similarity", "distance")
@@ -50,7 +50,7 @@ def read_log(path: Path) -> Log:
 
 def _days(rows: "pl.DataFrame", column: str, path: Path) -> NDArray[np.datetime64]:
     """The day as it was written, whatever its time zone. 03/04/2026 could be March or April, and is refused."""
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     text = pl.col(column)
     written = (

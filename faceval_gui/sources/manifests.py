@@ -20,7 +20,7 @@ PROBES = ("probe", "probes", "query", "queries")
 
 def of_manifest(table: Table, given: Input) -> PhotoFolder:
     """Paths start from the table's own folder. A `role` column may part the gallery from the probes."""
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     given.allow("a list of photos", "label_column", "sheet")
     owner = table.column(given.label_column) if given.label_column else owner_column(table) or "identity"

@@ -20,7 +20,7 @@ from faceval_gui.stats.comparisons import Comparisons, Floats, Ints, Pairs
 from faceval_gui.stats.curves import runs_backwards
 
 if TYPE_CHECKING:
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
 MOST_LISTED = 1_000  # missing scores, by line
 MOST_SYSTEMS = 50

@@ -12,9 +12,8 @@ from faceval_gui.sources.layout import IsHeader, find_layout, is_amount, name_of
 from faceval_gui.stats.comparisons import Floats
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from faceval_gui.sources.cells import Cells
+    from faceval_gui.sources.dataframes import pl
 
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 
@@ -69,7 +68,7 @@ class Table:
         `labels` have few different values, and come untrimmed or as small numbers, which is faster.
         Rows blank in all of them are dropped or, with `keep_partial`, only those that are blank throughout.
         """
-        import polars as pl
+        from faceval_gui.sources.dataframes import pl
 
         places = {name: place for place, name in enumerate(self.names)}
         for name in names if len(places) < len(self.names) or set(names) - set(places) else ():
@@ -114,7 +113,7 @@ def numbers(rows: "pl.DataFrame", column: str, path: Path) -> Floats:
 
 
 def number_series(rows: "pl.DataFrame", column: str, path: Path) -> "pl.Series":
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     text, value = pl.col("text"), pl.col("value")
     if rows[column].dtype.is_nested():

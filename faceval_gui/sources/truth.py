@@ -15,7 +15,7 @@ from faceval_gui.sources.tables import refuse
 from faceval_gui.stats.comparisons import Ints
 
 if TYPE_CHECKING:
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
 MOST_SPELLINGS = 50
 
@@ -25,7 +25,7 @@ People = tuple[NDArray[np.str_], Ints]
 
 def labels(rows: "pl.DataFrame", path: Path, column: str = "label", genuine: str | None = None) -> NDArray[np.bool_]:
     """Whether each row is a genuine pair. Given the `genuine` label, every other one is an impostor's."""
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     cells, left = rows[column], pl.repeat(True, len(rows), eager=True)
     result = ~left
@@ -74,7 +74,7 @@ def truth(rows: "pl.DataFrame", columns: Columns, given: Input) -> tuple[NDArray
 
 def numbered(rows: "pl.DataFrame", two: Two, path: Path, whose: Callable[[str], str] = str) -> People:
     """Letter case does not make another person."""
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     for column in two:
         refuse(rows, pl.col(column) == "", column, path, "Each pair needs both.")

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from faceval_gui.sources.video import VideoSource
+from tests.support.systems import needs_pipes
 from tests.support.video import Webcam, shots, write_video
 from tests.support.window import LEFT, pixel
 
@@ -105,6 +106,7 @@ def test_captured_photos_differ_and_open_as_a_data_set(live, webcam, people, ans
     assert (ui.session.evaluation.genuine_pairs, ui.session.evaluation.impostor_pairs) == (2, 4)
 
 
+@needs_pipes
 def test_a_source_that_stalls_accepts_nobody_and_then_ends(live, crowd_folder, people, answer, tmp_path, monkeypatch):
     ui, view = live
     monkeypatch.setattr("faceval_gui.sources.feed.STALL_SECONDS", 0.5)

@@ -9,6 +9,7 @@ from faceval_gui.core.files import cache_folder, config_folder
 from faceval_gui.gui.views.privacy import PrivacyDialog
 from faceval_gui.gui.workbench import VIEWS
 from faceval_gui.sources.recovery import read_copy, recovery_files
+from tests.support.systems import is_private
 from tests.support.traces import found_in, offline, traces_of
 from tests.support.window import cells
 
@@ -77,7 +78,7 @@ def test_the_dialog_shows_what_is_stored_and_erases_it(launch, photos, tmp_path,
     ui.bench.preferences.flush()
     ui.settle()
     assert "door.faceval" in (config_folder() / "window.ini").read_text()
-    assert not [path for path in (config_folder(), config_folder() / "window.ini") if path.stat().st_mode & 0o077]
+    assert not [path for path in (config_folder(), config_folder() / "window.ini") if not is_private(path)]
     ui.menu("Stored data and privacy")
     dialog = ui.window.findChild(PrivacyDialog)
 

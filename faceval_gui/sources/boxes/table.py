@@ -23,7 +23,7 @@ SUMMARY = r"(?i)^((grand |sub)?totals?|sum|mean|average):?$"
 
 def read_box_table(path: Path) -> Reported:
     """Corners come first, since a width and height beside them are the photo's."""
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     def sides(names: Collection[str]) -> tuple[str, ...]:
         return next((each for each in CORNERS + SIZED if set(each) <= set(names)), ())
@@ -63,7 +63,7 @@ def read_box_table(path: Path) -> Reported:
 
 
 def read_quality(path: Path) -> QualityScores:
-    import polars as pl
+    from faceval_gui.sources.dataframes import pl
 
     check_file(path)
     table = read_table(
