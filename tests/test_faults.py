@@ -165,7 +165,9 @@ def test_photos_that_vanish_during_a_run_are_listed(photos, weights, monkeypatch
     monkeypatch.setattr("faceval_gui.workflows.embed.MOST_THREADS", 1)
     progress = fv.Progress(lambda update: update.done == 1 and shutil.rmtree(photos / "d"))
     faces = fv.embed(photos, model=weights, progress=progress)
-    assert (len(faces), faces.provenance.skipped_by_reason) == (9, {"cannot be read (No such file or directory)": 3})
+    with pytest.raises(FileNotFoundError) as missing:  # each system has its own words
+        (photos / "d/d_0001.png").stat()
+    assert (len(faces), faces.provenance.skipped_by_reason) == (9, {f"cannot be read ({missing.value.strerror})": 3})
 
 
 @needs_pipes

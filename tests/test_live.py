@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -174,11 +175,11 @@ def test_an_address_is_named_without_its_password(password, start):
 
 
 def test_no_library_prints_the_password():
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
+    with socket.create_server(("127.0.0.1", 0)) as camera:
+        threading.Thread(target=lambda: camera.accept()[0].close(), daemon=True).start()
         script = (
             "from faceval_gui.sources.feed import *\n"
-            f"feed = Feed(VideoSource.parse('rtsp://admin:hunter2@127.0.0.1:{unanswered.getsockname()[1]}/live'))\n"
+            f"feed = Feed(VideoSource.parse('rtsp://admin:hunter2@127.0.0.1:{camera.getsockname()[1]}/live'))\n"
             "while not (news := feed.next(0.05)): pass\n"
             "print(news.message); feed.close()"
         )
@@ -186,4 +187,5 @@ def test_no_library_prints_the_password():
         run = subprocess.run(
             [sys.executable, "-c", script], capture_output=True, text=True, timeout=60, env=environment
         )
-    assert ("Check the address" in run.stdout, "hunter2" in run.stdout + run.stderr) == (True, False)
+    assert ("Check the address" in run.stdout, "hunter2" in run.stdout) == (True, False)
+    assert (len(run.stdout.splitlines()), run.stderr) == (1, "")

@@ -52,6 +52,11 @@ def raising(error):
     return spoil
 
 
+def tilted(result):
+    if result.ndim == 4:  # the network's pooled features
+        result[:, ::2] *= 1.2
+
+
 def test_a_sound_gpu_is_used_and_checked_once(gpu, model, caplog):
     assert (checked_embedder(model, "auto").device, checked_finder("auto").device) == (DEVICE, DEVICE)
     gpu("convolution", raising(AssertionError("It was checked again.")))
@@ -64,7 +69,7 @@ def test_a_sound_gpu_is_used_and_checked_once(gpu, model, caplog):
         ("convolution", raising(RuntimeError("CUDA error: no kernel image\nSee...")), "(CUDA error: no kernel image)"),
         ("nms", raising(NotImplementedError("Could not run 'torchvision::nms'")), "torchvision::nms"),
         ("convolution", torch.Tensor.zero_, "it gave 0 face boxes where the CPU gave 2"),
-        ("mean", lambda pooled: pooled.ndim == 4 and pooled[:, ::2].mul_(1.05), "its embeddings differ from the CPU's by 0.0"),
+        ("mean", tilted, "its embeddings differ from the CPU's by 0.0"),
         ("mean", lambda pooled: pooled.fill_(float("nan")), "its embeddings differ from the CPU's by nan"),
     ],
     ids=["no kernels", "a torchvision for the CPU", "no faces", "slightly wrong", "no numbers"],

@@ -32,14 +32,9 @@ def create_private(path: Path) -> int:
 
 
 def make_private(path: Path) -> None:
-    """Replace the access list. A folder passes the new one on to all that is, or will be, inside it."""
+    """Replace the access list. A folder passes the new one on to all that is made in it from now on."""
     with _as_os_error(path):
-        descriptor = _owner_only(path.is_dir())
-        changed = win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
-        access_list = descriptor.GetSecurityDescriptorDacl()
-        win32security.SetNamedSecurityInfo(
-            str(path), win32security.SE_FILE_OBJECT, changed, None, None, access_list, None
-        )
+        win32security.SetFileSecurity(str(path), win32security.DACL_SECURITY_INFORMATION, _owner_only(path.is_dir()))
 
 
 def current_user() -> str:

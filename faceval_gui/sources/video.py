@@ -1,5 +1,6 @@
 """Cameras, video files and network streams, through OpenCV."""
 
+import ctypes
 import os
 import re
 import sys
@@ -23,7 +24,10 @@ MOST_PIXELS = 36_000_000  # 8K
 
 def _opencv() -> Any:
     """Its log, and FFmpeg's, would print a stream's address with the password in it."""
-    os.environ.update(OPENCV_LOG_LEVEL="SILENT", OPENCV_FFMPEG_LOGLEVEL="-8")
+    for name, value in (("OPENCV_LOG_LEVEL", "SILENT"), ("OPENCV_FFMPEG_LOGLEVEL", "-8")):
+        os.environ[name] = value
+        if sys.platform == "win32":  # its FFmpeg uses the older C runtime, which has its own copy of the environment
+            ctypes.cdll.msvcrt._putenv(f"{name}={value}".encode())
     import cv2
 
     return cv2
