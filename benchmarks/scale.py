@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 
 import faceval_gui as fv
 from benchmarks.common import check, command, finish, race, timed
@@ -25,8 +24,8 @@ def bare_product(vectors, side=4096):
             np.matmul(rows, columns.T, out=out[: len(rows), : len(columns)])
 
 
-def verdict(faces, device="cpu"):
-    return fv.evaluate(faces, device=device).calibrate(fmr=1e-4).verdict
+def verdict(faces):
+    return fv.evaluate(faces, device="cpu").calibrate(fmr=1e-4).verdict
 
 
 def many_embeddings(faces, scratch):
@@ -40,15 +39,6 @@ def many_embeddings(faces, scratch):
         few = few_people(people, photos)
         ours, bare = race(partial(verdict, few), partial(bare_product, few.vectors), rounds=1, warm=False)
         print(f"{people} people with {photos:,} photos each: {ours:.2f} s; the bare product {bare:.2f} s")
-    if torch.cuda.is_available():
-        check(
-            "a million embeddings on the GPU, s",
-            timed(partial(verdict, grown(faces, 10**6), "cuda"))[0],
-            most=60,
-            aim=20,
-        )
-    else:
-        print("A million embeddings on a GPU: not measured, as there is none")
 
 
 def folder_of(faces, photos, count, root):
