@@ -12,7 +12,8 @@ import venv
 import zipfile
 from pathlib import Path
 
-from scripts.trial import Trial, require
+from scripts.check_installed import check
+from scripts.trial import require
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -57,11 +58,7 @@ def main() -> None:
         folder, commit = Path(name), call("git", "-C", ROOT, "rev-parse", "HEAD")
         for kind, requirement in {"wheel": built_wheel(folder), "git": f"git+{ROOT.as_uri()}@{commit}"}.items():
             print(f"From the {kind}:" if kind == "wheel" else f"From git, at {commit[:7]}:", flush=True)
-            command = environment(folder / "fresh", requirement) / f"faceval{'.exe' * (os.name == 'nt')}"
-            trial = Trial(command, folder / kind)
-            trial.window(command)
-            trial.main_job()
-            require(trial.doctor()["status"] == "ok", "faceval doctor cannot load the weights")
+            check(environment(folder / "fresh", requirement) / "python", folder / kind)
             shutil.rmtree(folder / "fresh")  # with CUDA, it is several gigabytes
     print("Passed")
 
