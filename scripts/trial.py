@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,8 @@ class Trial:
             [self.command, *words], cwd=self.folder, env=self.env, capture_output=True, errors="replace", timeout=900
         )
         require(done.returncode in codes, f"faceval {words[0]} gave {done.returncode}:\n{done.stdout}{done.stderr}")
+        ours = re.search(r"faceval_gui\S* \w*Warning", done.stderr)  # such as of what a library will stop doing
+        require(not ours, f"faceval {words[0]} printed a warning:\n{done.stderr}")
         print(f"  faceval {words[0]}: {time.perf_counter() - started:.1f} s", flush=True)
         return done.stdout
 

@@ -18,7 +18,8 @@ from faceval_gui.core.permissions import create_private, make_private
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the folder inside the package; a checkout has it alongside.
 RESOURCES = _PACKAGE / "_resources" if (_PACKAGE / "_resources").is_dir() else _PACKAGE.parent / "resources"
-OWN_NAMES = ("faces.sqlite", "recovery", "weights", "presets", "dialogs", "window.ini", ".faceval-")
+# On Windows, the cache is a folder in that of the settings.
+OWN_NAMES = ("Cache", "faces.sqlite", "recovery", "weights", "presets", "dialogs", "window.ini", ".faceval-")
 PARTS = ".faceval-????????.part"
 PART_SECONDS = 60
 

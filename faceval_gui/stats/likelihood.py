@@ -129,7 +129,8 @@ def _pooled(comparisons: Comparisons) -> tuple[Floats, Floats, Floats, Floats]:
     genuine, scores = np.zeros(len(impostor)), np.empty(len(impostor))
     genuine[1::2], scores[1::2] = repeats, values
     low, high = comparisons.score_range
-    scores[::2] = (np.append(low, values) + np.append(values, high)) / 2
+    cell_ends = np.concatenate([[low], values, [high]], dtype=float)
+    scores[::2] = (cell_ends[:-1] + cell_ends[1:]) / 2
     if not comparisons.false_matches(values[0]):  # separable: the ratio rises across the gap
         scores[0] = comparisons.impostor_score(0)
     used = genuine + impostor > 0

@@ -5,6 +5,7 @@ import time
 import cv2
 import numpy as np
 
+from faceval_gui.sources.video import camera_backend
 from tests.support.faces import scene
 
 SIZE = (320, 240)
@@ -48,4 +49,7 @@ class Webcam:
                 self._real.release()
                 webcam.open -= 1
 
-        monkeypatch.setattr(cv2, "VideoCapture", lambda where, *rest: Capture() if where == 0 else real(where, *rest))
+        def opened(where, *rest):
+            return Capture() if where == camera_backend() else real(where, *rest)
+
+        monkeypatch.setattr(cv2, "VideoCapture", opened)
