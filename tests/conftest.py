@@ -6,7 +6,6 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
-import matplotlib
 import pytest
 from hypothesis import settings
 from PIL import Image
@@ -17,11 +16,12 @@ from faceval_gui.core.download import sha256
 from faceval_gui.sources import lfw
 from faceval_gui.stats import custom
 from tests.support.faces import orl_folder
+from tests.support.systems import font_folder
 from tests.support.weights import weights_file
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if sys.platform == "win32":  # where that platform has no fonts, and draws every letter as a wide box
-    os.environ["QT_QPA_FONTDIR"] = f"{matplotlib.get_data_path()}/fonts/ttf"
+    os.environ["QT_QPA_FONTDIR"] = str(font_folder())
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.wheels import stored
+
 if sys.platform == "win32":
     import win32security
 
@@ -29,6 +31,19 @@ def _can_link():
 needs_links = pytest.mark.skipif(not _can_link(), reason="Wine makes no symbolic links, and Windows only by privilege.")
 needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no pipes in its folders.")
 needs_size_limits = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot limit a process's file sizes.")
+
+
+def font_folder():
+    """It holds only DejaVu Sans, the font that the window's sizes are tested with on Linux."""
+
+    def copy(folder):
+        import matplotlib
+
+        folder.mkdir()
+        for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+            shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), folder)
+
+    return stored("fonts", copy)
 
 
 def is_private(path):

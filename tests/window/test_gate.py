@@ -14,6 +14,7 @@ def test_a_gate_is_fitted_dragged_exported_and_reopened(launch, tmp_path, answer
     assert (view.use.isChecked(), before.fta) == (True, gate.refuses(gate.own).mean())
     assert view.cost.text().startswith("With the gate, FRR is")
 
+    view.plot.setXRange(1, 3)  # the odd photos stretch the axis until all the others share a pixel
     ui.drag(view.plot, sorted(gate.own)[120], release=False)
     assert ui.session.calibration is before
     ui.drag(view.plot, sorted(gate.own)[120])

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from faceval_gui.core.files import config_folder, private_file, private_folder
+from faceval_gui.core.permissions import make_private
 from faceval_gui.gui.theme import THEMES
 from faceval_gui.workflows.embed import ModelOptions
 
@@ -35,7 +36,7 @@ class Preferences(QObject):
     def set(self, key: str, value: Any) -> None:
         with suppress(OSError):
             private_folder(self._path.parent)
-            private_file(self._path)  # Qt keeps a file's permissions when it writes it anew
+            private_file(self._path)
         self._store.setValue(key, value)
         self.changed.emit(key)
 
@@ -48,6 +49,8 @@ class Preferences(QObject):
 
     def flush(self) -> None:
         self._store.sync()
+        with suppress(OSError):  # Qt writes the file anew, which keeps its mode but not its access list on Windows
+            make_private(self._path)
 
     @property
     def theme(self) -> str:
