@@ -15,6 +15,7 @@ from faceval_gui.workflows.embed import ModelOptions
 
 
 def open_window(source: str | Path | Input | None, pairs: Path | None, options: ModelOptions) -> MainWindow:
+    _load_before_any_worker()
     QApplication.setStyle("Fusion")  # the native styles ignore parts of a palette
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = MainWindow(options)
@@ -22,6 +23,16 @@ def open_window(source: str | Path | Input | None, pairs: Path | None, options: 
         window.bench.opener.open(source, pairs)
     window.show()
     return window
+
+
+def _load_before_any_worker() -> None:
+    """Import matplotlib on Windows, where a worker that did so for a first report could freeze the window for good.
+
+    Its font library asks for Python's lock while it holds the system's loader lock, and Qt can want them in the other
+    order.
+    """
+    if sys.platform == "win32":
+        import matplotlib  # noqa: F401
 
 
 def run(source: str | Input | None, pairs: Path | None, options: ModelOptions) -> int:
