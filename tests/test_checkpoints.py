@@ -89,7 +89,14 @@ def exported_script(path):
     return script["verify"], script["embed"]
 
 
-def test_the_default_models_first_run(faceval, server, crowd_project, tmp_path, monkeypatch):
+def script_error(path, capsys):
+    with pytest.raises(SystemExit) as stop:
+        exported_script(path)
+    assert stop.value.code == 2
+    return capsys.readouterr().err
+
+
+def test_the_default_models_first_run(faceval, server, crowd_project, tmp_path, monkeypatch, capsys):
     """From the download of a file in the makers' format, to a policy, a report, `verify` and the exported script."""
     file = catalogue.MODELS["vggface2"][0]
     monkeypatch.setattr(catalogue, "RELEASE", server)
@@ -112,18 +119,18 @@ def test_the_default_models_first_run(faceval, server, crowd_project, tmp_path, 
     verify, _ = exported_script(script)
     assert [verify(reference, probe) for probe in (same, other)] == ["accept", "reject"]
     saved_the_old_way(Trap(tmp_path / "sprung"), stock_cache / file)
-    with pytest.raises(SystemExit, match="does not hold the weights"):
-        exported_script(script)
+    assert "does not hold the weights" in script_error(script, capsys)
 
 
 @pytest.mark.parametrize("zipped", [False, True])
-def test_the_script_loads_a_training_checkpoint_as_faceval_does(photos, weights, tmp_path, monkeypatch, zipped):
+def test_the_script_loads_a_training_checkpoint_as_faceval_does(photos, weights, tmp_path, monkeypatch, capsys, zipped):
     state = {f"module.{name}": tensor for name, tensor in torch.load(weights).items()}
-    torch.save({"epoch": 3, "model": state}, own := tmp_path / "own.pth", _use_new_zipfile_serialization=zipped)
+    torch.save(
+        [{"epoch": 3, "model": state}, "notes"], own := tmp_path / "own.pth", _use_new_zipfile_serialization=zipped
+    )
     faces = fv.embed(photos, model=own)
     fv.export_policy(fv.evaluate(faces).calibrate(fmr=0.5), tmp_path / "p.py", acknowledge=True)
-    with pytest.raises(SystemExit, match="Set FACEVAL_MODEL"):
-        exported_script(tmp_path / "p.py")
+    assert "Set FACEVAL_MODEL" in script_error(tmp_path / "p.py", capsys)
     monkeypatch.setenv("FACEVAL_MODEL", str(own))
     _, embed = exported_script(tmp_path / "p.py")
     assert embed(photos / faces.paths[0]) @ faces.vectors[0] > 0.95

@@ -1,8 +1,10 @@
 import json
+import re
 import runpy
 import socket
 import sys
 import time
+import tomllib
 from functools import partial
 from pathlib import Path
 
@@ -70,6 +72,15 @@ def test_libraries_that_raise_or_abort_are_each_reported_with_a_cure(faceval, br
         "pip install --force-reinstall typst\n",
     ):
         assert words in out
+
+
+def test_every_dependency_is_tried():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    needed = {re.match(r"[\w-]+", each)[0] for each in project["dependencies"]}
+    to_start = {"numpy", "scipy", "typer", "rich", "platformdirs"}
+    for_photos = {each.partition("==")[0] for each in models.PHOTO_PACKAGES.split()}
+    for_desktop = {"opencv-python-headless", "cv2-enumerate-cameras", "PySide6-Essentials", "pyqtgraph", "pywin32"}
+    assert needed == to_start | for_photos | for_desktop | {package for _, package, _ in files.LATE}
 
 
 def test_absent_weights_are_not_downloaded(broken):

@@ -94,6 +94,17 @@ def test_a_file_that_another_program_has_open_is_kept_and_the_cause_is_named(tmp
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (b"old", [path])
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="Only Windows has a loader lock to deadlock on.")
+def test_no_worker_is_left_to_load_matplotlibs_font_library():
+    script = (
+        "import os, sys; os.environ['QT_QPA_PLATFORM'] = 'offscreen'\n"
+        "from faceval_gui.gui.app import *\n"
+        "app = QApplication([]); open_window(None, None, ModelOptions()).close()\n"
+        "print('matplotlib.ft2font' in sys.modules)"
+    )
+    assert printed(sys.executable, "-c", script) == ["True"]
+
+
 def test_this_opencv_can_open_the_cameras_that_are_listed():
     assert video.camera_backend() in cv2.videoio_registry.getCameraBackends()
 

@@ -176,6 +176,8 @@ def test_settings_keep_within_what_immich_and_frigate_accept(made_up, tmp_path):
     notes = [fv.system_setting(alike.calibrate(threshold=each), "frigate").note for each in (0.611, 0.8, 0.81)]
     assert ["unknown_score to 0.61" in notes[0], "unknown_score to 0.79" in notes[1]] == [True, True]
     assert "unknown_score" not in notes[2]
+    fv.export_policy(alike.calibrate(threshold=0.611), tmp_path / "p.env", acknowledge=True, system="frigate")
+    assert f"# {notes[0]}\n" in (tmp_path / "p.env").read_text()
     with pytest.raises(fv.FaceValError, match="cannot express"):
         fv.system_setting(alike.calibrate(threshold=0.01), "frigate")
 

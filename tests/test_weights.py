@@ -70,8 +70,9 @@ def test_a_wrong_weights_file_is_explained_and_never_run(photos, tmp_path):
     torch.save(Trap(tmp_path / "sprung"), tmp_path / "trap.pt")
     torch.save(Trap(tmp_path / "sprung"), tmp_path / "old-trap.pt", _use_new_zipfile_serialization=False)
     torch.save(torch.nn.Linear(2, 2), tmp_path / "old-model.pt", _use_new_zipfile_serialization=False)
-    unreadable, unusable = "not a PyTorch", r"does not hold Inception.*torch\.save\(model\.state_dict"
-    messages = {"text": unreadable, "trap": unreadable, "other": unusable, "old-trap": unusable, "old-model": unusable}
+    convert = r".*torch\.save\(model\.state_dict"
+    messages = {"text": "not a PyTorch", "trap": f"holds more than weights{convert}"}
+    messages |= dict.fromkeys(("other", "old-trap", "old-model"), f"does not hold Inception{convert}")
     for name, message in messages.items():
         with pytest.raises(fv.FaceValError, match=f"{name}.pt .*{message}"):
             fv.embed(photos, model=tmp_path / f"{name}.pt")

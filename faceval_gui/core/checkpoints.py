@@ -48,8 +48,10 @@ def read_legacy_checkpoint(file: BinaryIO) -> dict[str, np.ndarray]:
     return {name: leaf.within(storages) for name, leaf in named_leaves(saved) if isinstance(leaf, _TensorLayout)}
 
 
-def named_leaves(saved: object, prefix: str = "") -> Iterator[tuple[str, object]]:
-    """Yield each value in nested dictionaries with its keys joined by dots, as in `state_dict.conv1.weight`."""
+def named_leaves(saved: Any, prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Yield each value in nested dictionaries and lists with its keys joined by dots, as in `model.conv1.weight`."""
+    if type(saved) in (list, tuple):
+        saved = dict(enumerate(saved))
     if not isinstance(saved, dict):
         yield prefix.removesuffix("."), saved
     elif prefix.count(".") < DEEPEST_NESTING:

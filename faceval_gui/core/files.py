@@ -128,7 +128,7 @@ def _move_over(complete: Path, path: Path) -> None:
     except PermissionError as error:
         raise FaceValError(
             f"Cannot replace {path}: it is open in another program, or you may not change it. "
-            "Close it, or give another name."
+            "Close it there, and try again."
         ) from error
 
 

@@ -141,7 +141,9 @@ def _env(calibration: Calibration, values: Values) -> str:
         f"FACEVAL_{name.upper()}={shlex.quote(each if isinstance(each, str) else json.dumps(each))}\n"
         for name, each in flat.items()
     )
-    return f"# {GATED}\n" * bool(values["gate"]) + "".join(lines)
+    notes = [GATED] if values["gate"] else []
+    notes += [values["setting"]["note"]] if values["setting"] else []
+    return "".join([*(f"# {note}\n" for note in notes), *lines])
 
 
 def _snippet(calibration: Calibration, values: Values) -> str:

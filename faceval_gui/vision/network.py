@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
+from zipfile import is_zipfile
 
 import torch
 from facenet_pytorch import InceptionResnetV1
@@ -87,9 +89,11 @@ def stock_network(path: Path) -> InceptionResnetV1:
     try:
         given = load_tensors(path)
     except Exception as error:  # there is a different kind for each way in which a file can be wrong
-        raise WeightsError(
-            f"{path} is not a PyTorch weights file, is damaged, or holds code, which is never run. {advice}"
-        ) from error
+        if isinstance(error, UnpicklingError) and is_zipfile(path):
+            cause = "holds more than weights, and torch cannot read the rest without running code, which is never done"
+        else:
+            cause = "is not a PyTorch weights file, or is damaged"
+        raise WeightsError(f"{path} {cause}. {advice}") from error
     with torch.device("meta"):  # no time is spent on random weights
         network = InceptionResnetV1()
     wanted = {name: like for name, like in network.state_dict().items() if like.is_floating_point()}

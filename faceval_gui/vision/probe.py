@@ -45,5 +45,9 @@ def embed_drawn_face(weights: Weights, device: str) -> tuple[str, str | None]:
 def untrained_weights(folder: Path) -> Weights:
     """Write weights that know no faces, but take the same steps as the published ones."""
     torch.manual_seed(0)
-    torch.save(InceptionResnetV1().state_dict(), folder / "untrained.pt")
+    network = InceptionResnetV1()
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Conv2d):  # torch's own start fades every picture to nearly the same embedding
+            torch.nn.init.kaiming_normal_(layer.weight)
+    torch.save(network.state_dict(), folder / "untrained.pt")
     return find_weights(folder / "untrained.pt", Progress())

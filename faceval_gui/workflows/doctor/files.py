@@ -24,11 +24,17 @@ from faceval_gui.workflows.report import export_report
 LATE = (
     ("pillow_heif", "pillow-heif", "photos"),
     ("pooch", "pooch", "downloads"),
+    ("threadpoolctl", "threadpoolctl", "scores"),
+    ("pydantic", "pydantic", "projects"),
+    ("chardet", "chardet", "tables"),
     ("polars", "polars", "tables"),
     ("python_calamine", "python-calamine", "Excel files"),
     ("sklearn.ensemble", "scikit-learn", "the gate"),
     ("matplotlib.backends.backend_svg", "matplotlib", "reports"),
     ("typst", "typst", "reports"),
+    ("noto_cjk_sans_otc", "noto-cjk-sans-otc", "reports"),
+    ("yaml", "PyYAML", "settings"),
+    ("tomli_w", "tomli-w", "settings"),
     ("onnx", "onnx", "ONNX models"),
     ("onnxruntime", "onnxruntime", "ONNX models"),
 )
@@ -54,7 +60,7 @@ def check_exports() -> Check:
     try:
         apart(_export)
     except (Crashed, FaceValError) as error:
-        cure = cure_for(error, "numpy scipy scikit-learn matplotlib typst pydantic")
+        cure = f"Mend any fault under Packages. If there is none: {cure_for(error, 'numpy scipy matplotlib typst')}"
         return Check("problem", f"No policy or report can be made: {error}", cure)
     return Check("ok", "Made-up embeddings gave a policy and a PDF.")
 
@@ -67,6 +73,8 @@ def check_folders() -> Check:
             check_writable(nearest)
         except (OSError, StopIteration):
             return Check("problem", f"Cannot write in {folder}", f"Set {variable} to a folder of your own.")
+        except ImportError as error:
+            return Check("problem", f"No file can be written: {error}", cure_for(error, "pywin32"))
     return Check("ok", f"Cache in {cache_folder()}, settings in {config_folder()}")
 
 
