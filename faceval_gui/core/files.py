@@ -56,7 +56,7 @@ def private_file(path: Path) -> None:
 def partial_path(folder: Path) -> Path:
     """Return a new name in `folder` for something that is not yet complete.
 
-    `tempfile` will not do. On Windows, before Python 3.13, it tries two billion names in a folder that refuses it.
+    `tempfile` will not do. On Windows, in Python 3.11 and 3.12, it tries two billion names in a read-only folder.
     """
     return folder / f".faceval-{secrets.token_hex(4)}.part"
 
