@@ -22,7 +22,8 @@ from tests.support.weights import makers_format_file
 
 SAMPLE_TITLE = "Sample (LFW) \u2013 FaceVal"
 PATIENCE_SECONDS = 60
-KEPT = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME", "LANG")
+# Under Wine, torch starts only with KMP_AFFINITY set.
+KEPT = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME", "LANG", "KMP_AFFINITY")
 
 
 def require(holds: object, otherwise: str) -> None:
