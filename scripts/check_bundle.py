@@ -89,7 +89,7 @@ def weights_beside(trial: Trial, folder: Path, published: Path | None) -> None:
     if sys.platform == "darwin":  # where the cache takes the place of the bundle's folder
         (folder := Path(trial.env["FACEVAL_CACHE"], "weights")).mkdir(parents=True, exist_ok=True)
     beside = shutil.copy(published or weights_file(), folder.resolve() / MODELS[DEFAULT_MODEL][0])
-    found = trial.doctor()
+    found = trial.doctor(excused=("weights",))["weights"]
     expected = "ok" if published else "problem"
     require(found["status"] == expected and str(beside) in found["found"], f"weights beside the bundle gave {found}")
     if published:

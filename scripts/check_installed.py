@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.trial import Trial
+from scripts.trial import Trial, require
 
 WHERE_PROGRAMS_ARE = "import sysconfig; print(sysconfig.get_path('scripts'), end='')"
 
@@ -21,7 +21,8 @@ def check(python: Path, folder: Path, with_window: bool = True) -> None:
     trial = Trial(programs / ("faceval.exe" if sys.platform == "win32" else "faceval"), folder)
     trial.main_job()
     trial.exported_script(python)
-    trial.require_healthy()
+    checks = trial.doctor(excused=() if with_window else ("window",))
+    require(checks["weights"]["status"] == "ok", "faceval doctor cannot load the weights")
     if with_window and sys.platform == "linux":
         trial.main_job_in_window(trial.folder / "photos")
     elif with_window:

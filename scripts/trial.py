@@ -22,8 +22,10 @@ from tests.support.weights import makers_format_file
 
 SAMPLE_TITLE = "Sample (LFW) \u2013 FaceVal"
 PATIENCE_SECONDS = 60
-# Under Wine, torch starts only with KMP_AFFINITY set.
-KEPT = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME", "LANG", "KMP_AFFINITY")
+KEPT = (
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "PROCESSOR_ARCHITECTURE", "TEMP", "TMP", "TMPDIR", "USERNAME", "LANG"),
+    "KMP_AFFINITY",  # without which torch does not start under Wine
+)
 
 
 def require(holds: object, otherwise: str) -> None:
@@ -129,17 +131,15 @@ class Trial:
             require(shown or sys.platform == "darwin", "the window did not show the sample")
         return seconds if shown else None
 
-    def require_healthy(self) -> None:
-        with self._display():
-            self.run("doctor")
-
-    def doctor(self) -> dict[str, str]:
-        """What it says of the weights. All that does not depend on them must be well."""
+    def doctor(self, excused: tuple[str, ...] = ()) -> dict[str, dict[str, str]]:
+        """Return its checks, of which only the `excused` may have a problem."""
         with self._display():
             checks = json.loads(self.run("doctor", "--json", codes=(0, 1)))["checks"]
-        statuses = {checks[name]["status"] for name in ("window", "packages", "embedding", "exports")}
-        require(statuses == {"ok"}, f"faceval doctor found {checks}")
-        return checks["weights"]
+        problems = {name for name, check in checks.items() if check["status"] == "problem"}
+        required = {"window", "packages", "embedding", "exports"}
+        unwell = problems | {name for name in required if checks[name]["status"] != "ok"}
+        require(unwell <= set(excused), f"faceval doctor found {checks}")
+        return checks
 
     def _two_people(self) -> list[list[Path]]:
         return [sorted(person.iterdir()) for person in sorted((self.folder / "photos").iterdir())[:2]]
