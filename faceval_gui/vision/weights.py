@@ -45,9 +45,14 @@ class Weights:
         return f"{self.path}:{self.profile.name}" if self.profile else str(self.path)
 
 
+def chosen_model(model: str | Path | None) -> str:
+    """Return the caller's model, or else the one that FACEVAL_MODEL names, or else the default."""
+    return str(model or os.environ.get("FACEVAL_MODEL") or DEFAULT_MODEL)
+
+
 def find_weights(model: str | Path | None, progress: Progress, profile: Profile | None = None) -> Weights:
     """`model` is a name in `MODELS`, a file, or `FILE.onnx:PROFILE`. Without it, FACEVAL_MODEL decides."""
-    choice = str(model or os.environ.get("FACEVAL_MODEL") or DEFAULT_MODEL)
+    choice = chosen_model(model)
     if choice.lower() in MODELS:
         return _present(choice.lower()) or _downloaded(choice.lower(), progress)
     if (file := choice.rpartition(":")[0]).lower().endswith(".onnx"):

@@ -1,6 +1,5 @@
 """Whether photos can be embedded: the device, the weights, and a face run through both."""
 
-import os
 import shutil
 import tempfile
 from functools import partial
@@ -39,7 +38,7 @@ def check_device(name: str) -> Check:
 
 def check_weights(model: str | Path | None) -> Check:
     """Find the weights and load them, with no download."""
-    choice = _choice(model)
+    choice = weights.chosen_model(model)
     try:
         path = apart(partial(_try_weights, choice))
     except FaceValError as error:
@@ -52,13 +51,9 @@ def check_weights(model: str | Path | None) -> Check:
 def check_embedding(model: str | Path | None, device: str) -> Check:
     """Find and embed a built-in face. Whatever stops that stops every photo."""
     try:
-        return apart(partial(_try_embedding, _choice(model), device))
+        return apart(partial(_try_embedding, weights.chosen_model(model), device))
     except Crashed as error:
         return Check("problem", f"No photo can be embedded: {error}", cure_for(error, PHOTO_PACKAGES))
-
-
-def _choice(model: str | Path | None) -> str:
-    return str(model or os.environ.get("FACEVAL_MODEL") or weights.DEFAULT_MODEL)
 
 
 def _absent(name: str) -> Check:
